@@ -1,0 +1,72 @@
+#include "base/memory.h"
+
+#include <stdint.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+
+static bool padded_size(size_t count, size_t size, size_t *bytes)
+{
+    return !__builtin_mul_overflow(count, size, bytes) &&
+           !__builtin_add_overflow(*bytes, GN_SLACK, bytes) && *bytes <= PTRDIFF_MAX;
+}
+
+void *gn_alloc(size_t count, size_t size)
+{
+    size_t bytes;
+    void *block;
+    if (!padded_size(count, size, &bytes))
+        return NULL;
+    const bool large = bytes >= HUGE_PAGE;
+    if (posix_memalign(&block, large ? HUGE_PAGE : CACHE_LINE, bytes) != 0)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    /* First touches of 4 KiB pages would cost more than drawing a frame into them. */
+    if (large)
+        madvise(block, bytes, MADV_HUGEPAGE);
+#endif
+    return block;
+}
+
+void *gn_alloc_zero(size_t count, size_t size)
+{
+    void *block = gn_alloc(count, size);
+    return block ? memset(block, 0, count * size) : NULL;
+}
+
+char *gn_copy_text(const char *text)
+{
+    const size_t size = strlen(text) + 1;
+    char *copy = gn_alloc(size, 1);
+    return copy ? memcpy(copy, text, size) : NULL;
+}
+
+/* `items` is the address of a pointer of any type, hence the copies. */
+bool gn_grow(void *items, size_t *capacity, size_t wanted, size_t size)
+{
+    const size_t doubled = *capacity < 4 ? 8 : *capacity * 2;
+    const size_t count = wanted > doubled ? wanted : doubled;
+    size_t bytes;
+    void *block;
+    memcpy(&block, items, sizeof block);
+    if (!padded_size(count, size, &bytes) || !(block = realloc(block, bytes)))
+        return false;
+    memcpy(items, &block, sizeof block);
+    *capacity = count;
+    return true;
+}
+
+bool gn_scratch(void *items, size_t *capacity, size_t wanted, size_t size)
+{
+    void *block;
+    memcpy(&block, items, sizeof block);
+    if (block && wanted <= *capacity)
+        return true;
+    free(block);
+    wanted += wanted / 4; /* room for the next frame to be a little larger */
+    block = gn_alloc(wanted, size);
+    memcpy(items, &block, sizeof block);
+    *capacity = block ? wanted : 0;
+    return block != NULL;
+}

@@ -1,0 +1,7 @@
+sources += files(
+  'error.c',
+  'memory.c',
+  'parallel.c',
+  'scalar.c',
+  'vec.c',
+)

@@ -1,0 +1,23 @@
+/* Elementary functions from + - * / alone. libm's differ in the last bit between processors and
+ * versions, so nothing that a pixel depends on calls it, but for what IEEE 754 fixes exactly:
+ * sqrt, floor, ceil, fabs, fmod, frexp and ldexp. Angles are in degrees. */
+#pragma once
+
+#define GN_PI 3.14159265358979323846
+
+#define GN_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define GN_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define GN_CLAMP(x, low, high) GN_MIN(GN_MAX(x, low), high)
+
+/* Exact at multiples of 90. */
+double gn_sin(double degrees);
+double gn_cos(double degrees);
+double gn_tan(double degrees);
+double gn_atan2(double y, double x);
+
+double gn_exp2(double x);
+double gn_log2(double x);
+double gn_pow(double base, double exponent); /* 0 for a base of 0 or less */
+
+double gn_srgb_to_linear(double encoded);
+double gn_linear_to_srgb(double linear);

@@ -1,0 +1,147 @@
+/* Vectors, affine transforms and boxes in double precision. */
+#pragma once
+
+#include "base/scalar.h"
+#include "gnomon.h"
+
+#include <math.h>
+
+static inline gn_vec3 gn_vec3_from(const float v[3])
+{
+    return (gn_vec3){v[0], v[1], v[2]};
+}
+
+static inline void gn_vec3_store(float out[3], gn_vec3 v)
+{
+    out[0] = (float)v.x;
+    out[1] = (float)v.y;
+    out[2] = (float)v.z;
+}
+
+static inline gn_vec3 gn_add(gn_vec3 a, gn_vec3 b)
+{
+    return (gn_vec3){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+static inline gn_vec3 gn_sub(gn_vec3 a, gn_vec3 b)
+{
+    return (gn_vec3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+static inline gn_vec3 gn_scale(gn_vec3 v, double factor)
+{
+    return (gn_vec3){v.x * factor, v.y * factor, v.z * factor};
+}
+
+/* from + along x distance */
+static inline gn_vec3 gn_step(gn_vec3 from, gn_vec3 along, double distance)
+{
+    return gn_add(from, gn_scale(along, distance));
+}
+
+static inline double gn_dot(gn_vec3 a, gn_vec3 b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline gn_vec3 gn_cross(gn_vec3 a, gn_vec3 b)
+{
+    return (gn_vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+static inline double gn_length(gn_vec3 v)
+{
+    return sqrt(gn_dot(v, v));
+}
+
+/* Zero stays zero. */
+static inline gn_vec3 gn_normalize(gn_vec3 v)
+{
+    const double length = gn_length(v);
+    return length > 0 ? (gn_vec3){v.x / length, v.y / length, v.z / length} : v;
+}
+
+static inline bool gn_vec3_finite(gn_vec3 v)
+{
+    return isfinite(v.x) && isfinite(v.y) && isfinite(v.z);
+}
+
+#define GN_IDENTITY ((gn_transform){{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}})
+
+static inline gn_vec3 gn_transform_row(const gn_transform *t, int row)
+{
+    return (gn_vec3){t->m[row][0], t->m[row][1], t->m[row][2]};
+}
+
+/* Columns 0 to 2 are the axes, and 3 is the translation. */
+static inline gn_vec3 gn_transform_column(const gn_transform *t, int column)
+{
+    return (gn_vec3){t->m[0][column], t->m[1][column], t->m[2][column]};
+}
+
+static inline gn_vec3 gn_transform_vector(const gn_transform *t, gn_vec3 v)
+{
+    return (gn_vec3){gn_dot(gn_transform_row(t, 0), v), gn_dot(gn_transform_row(t, 1), v),
+                     gn_dot(gn_transform_row(t, 2), v)};
+}
+
+static inline gn_vec3 gn_transform_point(const gn_transform *t, gn_vec3 p)
+{
+    return gn_add(gn_transform_vector(t, p), gn_transform_column(t, 3));
+}
+
+gn_transform gn_transform_from_columns(gn_vec3 x, gn_vec3 y, gn_vec3 z, gn_vec3 translation);
+gn_transform gn_translation(gn_vec3 offset);
+gn_transform gn_scaling(gn_vec3 factors);
+gn_transform gn_rotation(gn_vec3 unit_axis, double degrees);
+
+/* Applies `inner` first. */
+gn_transform gn_transform_mul(const gn_transform *outer, const gn_transform *inner);
+double gn_transform_determinant(const gn_transform *t);
+
+/* Maps normals, up to length, and keeps the outside outside. Defined for a flat transform too. */
+gn_transform gn_transform_normals(const gn_transform *t);
+
+/* The inverse of a rotation and translation. */
+gn_transform gn_rigid_inverse(const gn_transform *t);
+
+/* The frame at `eye` whose +Z is along `ahead`, +X right and +Y down. Any `up` will do. */
+gn_transform gn_look_along(gn_vec3 eye, gn_vec3 ahead, gn_vec3 up);
+
+#define GN_EMPTY_BOX ((gn_box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
+
+static inline bool gn_box_empty(gn_box box)
+{
+    return box.min.x > box.max.x;
+}
+
+static inline gn_vec3 gn_box_center(gn_box box)
+{
+    return gn_scale(gn_add(box.min, box.max), 0.5);
+}
+
+/* Half the diagonal. */
+static inline double gn_box_radius(gn_box box)
+{
+    return gn_length(gn_sub(box.max, box.min)) / 2;
+}
+
+/* Bits 0, 1 and 2 of `corner` choose the far end of x, y and z. */
+static inline gn_vec3 gn_box_corner(gn_box box, int corner)
+{
+    return (gn_vec3){corner & 1 ? box.max.x : box.min.x, corner & 2 ? box.max.y : box.min.y,
+                     corner & 4 ? box.max.z : box.min.z};
+}
+
+static inline gn_box gn_box_union(gn_box a, gn_box b)
+{
+    return (gn_box){{GN_MIN(a.min.x, b.min.x), GN_MIN(a.min.y, b.min.y), GN_MIN(a.min.z, b.min.z)},
+                    {GN_MAX(a.max.x, b.max.x), GN_MAX(a.max.y, b.max.y), GN_MAX(a.max.z, b.max.z)}};
+}
+
+static inline gn_box gn_box_include(gn_box box, gn_vec3 point)
+{
+    return gn_box_union(box, (gn_box){point, point});
+}
+
+gn_box gn_box_transform(const gn_transform *t, gn_box box);

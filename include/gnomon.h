@@ -1,0 +1,532 @@
+/* gnomon: a CPU rasterizer with shadow mapping.
+ *
+ * Load or build a gn_scene, create a gn_renderer, and call gn_render with buffers of your own.
+ *
+ * Space is right-handed with +Y up, angles are in degrees, colours are linear RGB, and pictures
+ * run from the top row down. In every descriptor zero means the default, so a call names only
+ * what matters. A call that can fail returns false, NULL or 0 and fills in `err`, which may be
+ * NULL. Descriptors and what they point to are copied or only borrowed during the call.
+ *
+ * The library has no global state, prints nothing and never exits. A renderer belongs to one
+ * thread at a time. Any number of renderers may draw one scene while nobody changes it. */
+#ifndef GNOMON_H
+#define GNOMON_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define GN_API __attribute__((visibility("default")))
+
+/* "MAJOR.MINOR.PATCH". One version draws the same bits on every machine. */
+GN_API const char *gn_version(void);
+
+/* ---- Errors and limits ---------------------------------------------------------------------- */
+
+typedef enum gn_status {
+    GN_OK,
+    GN_ERR_INPUT,       /* a bad argument, or a missing or broken file */
+    GN_ERR_UNSUPPORTED, /* a format that needs converting first, such as FBX or Draco */
+    GN_ERR_LIMIT,       /* past one of the limits below */
+    GN_ERR_MEMORY,
+    GN_ERR_SYSTEM, /* the operating system refused, as on a full disk */
+    GN_ERR_CANCELLED,
+} gn_status;
+
+typedef struct gn_error {
+    gn_status status;
+    char message[1024]; /* one line: file, place and cause */
+} gn_error;
+
+enum {
+    GN_MAX_PICTURE_SIDE = 32768,
+    GN_MAX_TEXTURE_SIDE = 16384,
+    GN_MAX_MESH_TRIANGLES = 250000000,   /* also the most vertices or points in one mesh */
+    GN_MAX_SCENE_TRIANGLES = 2000000000, /* counting every instance */
+    GN_MAX_OBJECTS = 4000000,
+    GN_MAX_LIGHTS = 1024,
+    GN_MAX_NESTING = 1024, /* of a model's nodes */
+    GN_MIN_SHADOW_SIZE = 128,
+    GN_MAX_SHADOW_SIZE = 8192,
+    GN_MAX_SHADOW_TAPS = 256,
+    GN_MAX_SHADOW_RADIUS = 64,
+    GN_MAX_LIGHT_SAMPLES = 4096,
+    GN_MAX_CASCADES = 8,
+    GN_MAX_THREADS = 1024,
+};
+
+/* ---- Values --------------------------------------------------------------------------------- */
+
+typedef struct gn_vec3 {
+    double x, y, z;
+} gn_vec3;
+
+typedef struct gn_rgb {
+    float r, g, b;
+} gn_rgb;
+
+/* The top three rows of a matrix that multiplies column vectors; m[i][3] is the translation. */
+typedef struct gn_transform {
+    double m[3][4];
+} gn_transform;
+
+/* Empty when min.x > max.x. */
+typedef struct gn_box {
+    gn_vec3 min, max;
+} gn_box;
+
+/* ---- Shadows -------------------------------------------------------------------------------- */
+
+typedef enum gn_shadow_mode {
+    GN_SHADOW_UNSET,
+    GN_SHADOW_AUTO, /* the default: PCSS for a light with a size, else PCF */
+    GN_SHADOW_OFF,
+    GN_SHADOW_HARD,     /* one comparison with the nearest texel */
+    GN_SHADOW_PCF,      /* the mean of the comparisons under a kernel */
+    GN_SHADOW_PCSS,     /* a blocker search sets the kernel's width */
+    GN_SHADOW_VARIANCE, /* Chebyshev's bound on the mean and variance of depth */
+    GN_SHADOW_EXACT,    /* no texels: the answer that a ray would give */
+} gn_shadow_mode;
+
+typedef enum gn_shadow_kernel {
+    GN_KERNEL_UNSET,
+    GN_KERNEL_BOX,      /* the default: a square of bilinear comparisons */
+    GN_KERNEL_BILINEAR, /* one bilinear comparison */
+    GN_KERNEL_POISSON,  /* a fixed Poisson disc */
+    GN_KERNEL_DISC,     /* a uniform disc, turned from pixel to pixel */
+} gn_shadow_kernel;
+
+typedef enum gn_shadow_bias {
+    GN_BIAS_UNSET,
+    GN_BIAS_AUTO, /* the default: the receiver's plane, lifted along its normal */
+    GN_BIAS_NONE,
+    GN_BIAS_CONSTANT,
+    GN_BIAS_SLOPE,    /* polygon offset: casters move back by their own depth slope */
+    GN_BIAS_ADAPTIVE, /* grows as N.L falls */
+    GN_BIAS_NORMAL,   /* the receiver moves along its normal */
+    GN_BIAS_PLANE,    /* each tap is compared with the receiver's plane */
+} gn_shadow_bias;
+
+enum { GN_SHADOW_SIZE_AUTO = -1 };
+
+/* A light carries one of these and so does a frame; a frame's non-zero fields win. Cascades, a
+ * depth precision below 32 bits and a hand-set frustum need a classic map: 2048 unless sized. */
+typedef struct gn_shadow_desc {
+    gn_shadow_mode mode;
+    int size;       /* texels per side of a classic map; by default resolution follows the pixels */
+    int depth_bits; /* 8, 16, 24 or 32 (float, the default) */
+    int cascades;   /* classic maps of a directional light, split by view depth; default 1 */
+
+    gn_shadow_kernel kernel;
+    float radius;        /* in texels; default 1 for the box (3 x 3), else 2 */
+    int samples;         /* taps of a disc or of PCSS's filter; default 16 */
+    int blocker_samples; /* taps of PCSS's blocker search; default 16 */
+    int light_samples;   /* points on a light with a size, in exact mode; default 128 */
+
+    gn_shadow_bias bias;
+    float bias_texels; /* the amount, in texel widths; default 1 for auto and plane, else 2 */
+    bool back_faces;   /* draw only faces turned from the light */
+
+    /* A hand-set frustum. A directional one is centred on the light's position and looks from
+     * there; without `extent` it is fitted to the scene. */
+    double extent;    /* directional: half the width, in scene units */
+    double fov;       /* spot: the full angle; default twice the outer angle */
+    double near, far; /* distances along the light's axis */
+    bool outside_dark;
+
+    float fade; /* 1 - darkness: the share of the light that still reaches a shadow */
+} gn_shadow_desc;
+
+/* ---- Settings ------------------------------------------------------------------------------- */
+
+typedef enum gn_shading {
+    GN_SHADING_PBR, /* glTF metallic-roughness */
+    GN_SHADING_PHONG,
+    GN_SHADING_GOURAUD, /* the Phong formula, evaluated at the vertices */
+} gn_shading;
+
+typedef enum gn_tonemap {
+    GN_TONEMAP_NEUTRAL, /* Khronos PBR Neutral */
+    GN_TONEMAP_NONE,
+    GN_TONEMAP_REINHARD,
+    GN_TONEMAP_ACES,
+} gn_tonemap;
+
+/* How a scene is drawn. */
+typedef struct gn_settings {
+    int width, height; /* default 1280 x 720 */
+    int samples;       /* per pixel: 1 (the centre), 2, 4 (default), 8 or 16 */
+    gn_shading shading;
+    gn_tonemap tonemap; /* applies to surfaces; the background keeps its colour */
+    float exposure;     /* in stops */
+    bool no_background; /* transparent; shadows on the automatic ground stay, as alpha */
+    gn_shadow_desc shadow;
+    int shadow_megabytes; /* the bound on stored map pages; default 256 */
+} gn_settings;
+
+/* ---- Scenes --------------------------------------------------------------------------------- */
+
+typedef struct gn_scene gn_scene;
+
+/* A texture, material, mesh, object or light of one scene, counted from 1. 0 is none. */
+typedef uint32_t gn_id;
+
+/* Empty, with black ambient light and background. */
+GN_API gn_scene *gn_scene_create(gn_error *err);
+GN_API void gn_scene_destroy(gn_scene *scene);
+
+typedef struct gn_texture_desc {
+    int width, height;
+    const uint8_t *rgba; /* rows without padding; straight alpha */
+    bool linear;         /* data such as normals; otherwise the colours are sRGB-encoded */
+} gn_texture_desc;
+
+GN_API gn_id gn_scene_add_texture(gn_scene *scene, const gn_texture_desc *desc, gn_error *err);
+
+typedef enum gn_wrap { GN_WRAP_REPEAT, GN_WRAP_CLAMP, GN_WRAP_MIRROR } gn_wrap;
+
+/* How a material reads a texture. (0, 0) is the texture's top left corner. */
+typedef struct gn_sampler {
+    gn_id texture;
+    int uv_set; /* 0 or 1 */
+    gn_wrap wrap_u, wrap_v;
+    bool nearest;     /* magnify without interpolation */
+    bool transformed; /* read at uv_matrix x (u, v, 1) */
+    float uv_matrix[2][3];
+} gn_sampler;
+
+typedef enum gn_map {
+    GN_MAP_COLOR,           /* sRGB and alpha */
+    GN_MAP_METAL_ROUGHNESS, /* roughness in green, metallic in blue; see `specular_glossiness` */
+    GN_MAP_NORMAL,
+    GN_MAP_OCCLUSION,    /* red */
+    GN_MAP_EMISSIVE,     /* sRGB */
+    GN_MAP_TRANSMISSION, /* red */
+    GN_MAP_COUNT,
+} gn_map;
+
+typedef enum gn_alpha_mode { GN_ALPHA_OPAQUE, GN_ALPHA_CUTOUT, GN_ALPHA_BLEND } gn_alpha_mode;
+
+/* Zero is meaningful in most fields here, so start from gn_material_default(). */
+typedef struct gn_material {
+    gn_rgb color;
+    float alpha;
+    gn_alpha_mode alpha_mode;
+    float alpha_cutoff;
+    float metallic, roughness;
+    float transmission; /* thin glass */
+    gn_rgb emissive;
+    float normal_scale, occlusion_strength;
+    float specular, shininess; /* Phong and Gouraud only */
+    /* `specular_color` replaces `metallic`, and GN_MAP_METAL_ROUGHNESS holds sRGB specular colour
+     * with glossiness in alpha, which scales 1 - roughness. */
+    bool specular_glossiness;
+    gn_rgb specular_color;
+    bool double_sided;
+    bool unlit;
+    bool shadow_catcher;      /* invisible but for the shadows that fall on it */
+    bool color_from_position; /* the mesh's box becomes the RGB cube */
+    gn_sampler maps[GN_MAP_COUNT];
+} gn_material;
+
+/* White, opaque, double-sided and not metallic, with roughness 0.5 and no Phong highlight. */
+GN_API gn_material gn_material_default(void);
+GN_API gn_id gn_scene_add_material(gn_scene *scene, const gn_material *material, gn_error *err);
+
+typedef enum gn_primitive { GN_TRIANGLES, GN_LINES, GN_POINTS } gn_primitive;
+
+/* Arrays are tightly packed, one entry per vertex. Only `positions` is required. */
+typedef struct gn_mesh_desc {
+    gn_primitive primitive; /* triangles face the side from which they run counter-clockwise */
+    size_t vertex_count;
+    const float *positions; /* xyz */
+    const float *normals;   /* xyz */
+    const float *tangents;  /* xyz and the bitangent's sign; by default from the UVs */
+    const float *uvs[2];
+    const float *colors; /* linear RGBA */
+    size_t index_count;
+    const uint32_t *indices; /* by default the vertices in order */
+    gn_vec3 origin;          /* added to every position, so that map coordinates keep precision */
+    /* Without normals, faces that share a position and meet at less than this are smoothed.
+     * Default 45; negative for flat faces. */
+    float crease_angle;
+    float radius; /* of points and lines; by default from their spacing */
+} gn_mesh_desc;
+
+GN_API gn_id gn_scene_add_mesh(gn_scene *scene, const gn_mesh_desc *desc, gn_error *err);
+
+typedef struct gn_part {
+    gn_id mesh;
+    gn_id material; /* 0: gn_material_default() */
+} gn_part;
+
+/* An instance of one or more meshes. Its id is its value in GN_OUTPUT_ID. */
+typedef struct gn_object_desc {
+    const char *name;
+    const gn_part *parts;
+    size_t part_count;
+    const gn_transform *transform; /* default: the identity */
+    bool no_cast, no_receive;
+} gn_object_desc;
+
+typedef struct gn_object_info {
+    const char *name; /* UTF-8, owned by the scene */
+    gn_transform transform;
+    gn_box box;   /* in the world */
+    bool scenery; /* the automatic ground or a light's marker: not in depth, normals or ids */
+} gn_object_info;
+
+GN_API gn_id gn_scene_add_object(gn_scene *scene, const gn_object_desc *desc, gn_error *err);
+GN_API bool gn_scene_move_object(gn_scene *scene, gn_id object, const gn_transform *transform,
+                                 gn_error *err);
+GN_API bool gn_scene_get_object(const gn_scene *scene, gn_id object, gn_object_info *info,
+                                gn_error *err);
+
+typedef enum gn_light_type { GN_LIGHT_DIRECTIONAL, GN_LIGHT_SPOT, GN_LIGHT_POINT } gn_light_type;
+
+/* Zero is meaningful in most fields here, so start from gn_light_default(). A white matte surface
+ * that faces the light shows color x intensity, divided by distance squared unless directional. */
+typedef struct gn_light {
+    gn_light_type type;
+    gn_rgb color;
+    float intensity;
+    gn_vec3 position;
+    gn_vec3 direction;               /* the way the light travels; any length */
+    double inner_angle, outer_angle; /* half-angles of a spot, up to 90 */
+    double radius;                   /* spot and point: a disc that faces the surface */
+    double angular_radius;           /* directional */
+    double range;                    /* spot and point: fades to nothing here; 0 for never */
+    gn_id projection;                /* spot: a texture that spans the cone */
+    gn_shadow_desc shadow;
+    bool marker; /* show a small glowing ball at the position */
+    /* Position and direction turn about the vertical through `orbit_center` as time passes. */
+    double orbit_seconds; /* per turn; negative for clockwise, 0 for still */
+    gn_vec3 orbit_center;
+} gn_light;
+
+/* White, of intensity 1, pointing down, with an outer angle of 45. */
+GN_API gn_light gn_light_default(gn_light_type type);
+GN_API gn_id gn_scene_add_light(gn_scene *scene, const gn_light *light, gn_error *err);
+/* These two see the light as it stands at the scene's current time. */
+GN_API bool gn_scene_get_light(const gn_scene *scene, gn_id id, gn_light *light, gn_error *err);
+GN_API bool gn_scene_set_light(gn_scene *scene, gn_id id, const gn_light *light, gn_error *err);
+
+typedef struct gn_environment {
+    gn_rgb ambient;
+    gn_rgb background;
+} gn_environment;
+
+GN_API void gn_scene_set_environment(gn_scene *scene, const gn_environment *environment);
+
+/* Poses animations, skins, morphs and moving lights. Past its end, an animation repeats. */
+GN_API bool gn_scene_set_time(gn_scene *scene, double seconds, gn_error *err);
+
+typedef struct gn_scene_info {
+    size_t object_count, light_count, camera_count;
+    size_t triangle_count; /* counting every instance; a point is two */
+    gn_box box;            /* of the objects that are not scenery */
+    double time, duration; /* seconds; the duration is 0 when nothing moves */
+    gn_environment environment;
+    gn_settings settings; /* what the scene file asks for */
+    size_t file_count;
+    const char *const *files; /* every file that was read, owned by the scene */
+} gn_scene_info;
+
+GN_API gn_scene_info gn_scene_get_info(const gn_scene *scene);
+
+/* ---- Cameras -------------------------------------------------------------------------------- */
+
+/* Near and far planes are automatic. */
+typedef struct gn_camera {
+    gn_vec3 position, target;
+    gn_vec3 up;          /* default +Y */
+    double fov;          /* vertical; default 45 */
+    double ortho_height; /* above 0: orthographic, and this many scene units high */
+    /* With fx above 0, a pinhole in pixels instead of `fov`. As in OpenCV, the centre of the top
+     * left pixel is (0, 0). */
+    double fx, fy, cx, cy;
+} gn_camera;
+
+/* Which camera to take from a scene. Zero gives the scene file's own, or else frames the objects
+ * from the front right and a little above. */
+typedef struct gn_view_desc {
+    int camera;  /* counted from 1: one of the cameras in the scene file or its models */
+    bool angled; /* frame the objects from these angles: */
+    double azimuth, elevation; /* (0, 0) looks from +Z, (90, 0) from +X */
+    double turn;               /* then orbit the target by this much, as on a turntable */
+    bool any_turn;             /* frame so that every turn fits at one distance */
+    bool orthographic;
+    double fov;
+} gn_view_desc;
+
+GN_API bool gn_scene_get_camera(const gn_scene *scene, const gn_view_desc *view, int width,
+                                int height, gn_camera *camera, gn_error *err);
+
+/* A camera as matrices, in OpenCV's axes: +X right, +Y down, +Z ahead. A point's pixel is
+ * (fx x / z + cx, fy y / z + cy), without the division if orthographic. */
+typedef struct gn_camera_matrices {
+    gn_transform world_to_camera, camera_to_world;
+    double fx, fy, cx, cy;
+    bool orthographic;
+} gn_camera_matrices;
+
+GN_API bool gn_camera_get_matrices(const gn_camera *camera, int width, int height,
+                                   gn_camera_matrices *matrices, gn_error *err);
+
+/* ---- Loading and saving --------------------------------------------------------------------- */
+
+typedef enum gn_up_axis { GN_UP_Y, GN_UP_Z, GN_UP_X } gn_up_axis;
+
+typedef struct gn_load_desc {
+    /* A scene file (.json), a model (glTF, GLB, OBJ, STL, PLY) or the name of an example. A model
+     * reads only regular files in or below its own folder and `folders`. */
+    const char *path;
+    /* A model in memory instead. It can reach no file and is never taken for a scene file; `path`
+     * only names it in messages. */
+    const void *data;
+    size_t size;
+
+    const char *const *folders;
+    size_t folder_count;
+    bool strict; /* warnings become errors */
+    void (*warn)(void *user, const char *message);
+    /* Offered each model that is GN_ERR_UNSUPPORTED. Returns the path of a converted copy, which
+     * must last until the load returns, or NULL after filling in `err`. The copy may read its own
+     * folder and what the original may. */
+    const char *(*convert)(void *user, const char *path, gn_error *err);
+    void *user;
+
+    const char *animation;            /* a name or a number from 0; default: the first */
+    gn_up_axis up;                    /* of a bare model */
+    bool no_ground;                   /* under a bare model */
+    float crease_angle, point_radius; /* as in gn_mesh_desc */
+    bool color_from_position;
+    bool markers; /* for every light */
+    int threads;  /* as in gn_renderer_desc */
+} gn_load_desc;
+
+/* A bare model gets lights, ambient light, a background and a ground that catches shadows. */
+GN_API gn_scene *gn_scene_load(const gn_load_desc *desc, gn_error *err);
+
+typedef struct gn_example {
+    const char *name, *summary;
+} gn_example;
+
+/* The built-in examples from index 0, the showcase; NULL past the last. */
+GN_API const gn_example *gn_example_get(size_t index);
+
+/* ---- Rendering ------------------------------------------------------------------------------ */
+
+typedef struct gn_renderer gn_renderer;
+
+typedef enum gn_isa { GN_ISA_AUTO, GN_ISA_GENERIC, GN_ISA_AVX2, GN_ISA_AVX512, GN_ISA_NEON } gn_isa;
+
+/* "auto", "generic", "avx2", "avx512" or "neon"; NULL for any other value. */
+GN_API const char *gn_isa_name(gn_isa isa);
+
+/* These change the speed, never a pixel. */
+typedef struct gn_renderer_desc {
+    int threads; /* default: the processors that this process is granted */
+    gn_isa isa;  /* one that the processor lacks is GN_ERR_INPUT */
+} gn_renderer_desc;
+
+/* A renderer keeps scratch memory from frame to frame, and no results. `desc` may be NULL. */
+GN_API gn_renderer *gn_renderer_create(const gn_renderer_desc *desc, gn_error *err);
+GN_API void gn_renderer_destroy(gn_renderer *renderer);
+
+typedef enum gn_output_kind {
+    /* RGBA. Bytes are sRGB with straight alpha, and tone-mapped but for the albedo. Floats are
+     * linear with premultiplied alpha: exposed, but not tone-mapped. */
+    GN_OUTPUT_COLOR,
+    GN_OUTPUT_ALBEDO,
+    GN_OUTPUT_AMBIENT,
+    GN_OUTPUT_LIGHT,  /* one light's contribution */
+    GN_OUTPUT_LEVELS, /* the picture, tinted by one light's cascade or level of resolution */
+
+    /* One channel: the visibility of a light, as a byte (255 is lit) or a float (1). The
+     * background is lit; a face turned from the light is not. */
+    GN_OUTPUT_SHADOW,
+
+    /* Taken at the pixel's centre on the nearest surface, and 0 on the background. */
+    GN_OUTPUT_DEPTH,          /* one float: the distance along the view axis */
+    GN_OUTPUT_NORMAL,         /* three floats, in world space */
+    GN_OUTPUT_ID,             /* one uint32_t: the object */
+    GN_OUTPUT_LIGHT_DISTANCE, /* one float: the surface's distance, as a light's map counts it */
+    GN_OUTPUT_MAP_DISTANCE,   /* one float: what that light's classic map holds there */
+} gn_output_kind;
+
+typedef struct gn_output {
+    gn_output_kind kind;
+    void *pixels;
+    size_t stride; /* bytes from row to row; default: no padding */
+    bool floats;   /* for the kinds that offer both */
+    gn_id light;   /* for the kinds that are about one; default: the first */
+    int face;      /* GN_OUTPUT_LIGHT of a point light: only face 1 to 6 (+X -X +Y -Y +Z -Z) */
+} gn_output;
+
+/* The bytes in one pixel of an output. */
+GN_API size_t gn_output_pixel_size(const gn_output *output);
+
+typedef enum gn_pass {
+    GN_PASS_SETUP,      /* transforms and bounds of the objects */
+    GN_PASS_VISIBILITY, /* the camera's depth and triangle ids */
+    GN_PASS_SHADOWS,    /* the lights' depth, and the comparison with it */
+    GN_PASS_SHADING,
+    GN_PASS_COUNT,
+} gn_pass;
+
+/* "setup", "visibility", "shadows" or "shading". */
+GN_API const char *gn_pass_name(gn_pass pass);
+
+typedef struct gn_pass_stats {
+    double ms;        /* on the clock */
+    double serial_ms; /* of which outside parallel loops */
+    double busy_ms;   /* inside parallel loops, summed over the threads */
+} gn_pass_stats;
+
+typedef struct gn_frame_stats {
+    double ms;
+    gn_pass_stats passes[GN_PASS_COUNT];
+    size_t fragments, shadow_pages;
+    gn_isa isa;
+    int threads;
+} gn_frame_stats;
+
+typedef struct gn_frame_desc {
+    const gn_scene *scene;
+    const gn_camera *camera; /* default: gn_scene_get_camera's */
+    gn_settings settings;
+    const gn_output *outputs; /* each of the settings' width and height */
+    size_t output_count;
+    gn_frame_stats *stats;
+    bool (*cancelled)(void *user); /* asked between passes, on the calling thread */
+    void *user;
+} gn_frame_desc;
+
+GN_API bool gn_render(gn_renderer *renderer, const gn_frame_desc *frame, gn_error *err);
+
+/* A light's classic depth map, whatever mode the frame uses. */
+typedef struct gn_map_info {
+    int size;
+    int face_count;       /* 6 for a point light (+X -X +Y -Y +Z -Z), else 1 */
+    gn_camera cameras[6]; /* each face's view, for a square picture */
+    double near, far;     /* the range of distances in it */
+} gn_map_info;
+
+GN_API bool gn_map_get_info(const gn_frame_desc *frame, gn_id light, gn_map_info *info,
+                            gn_error *err);
+
+/* Writes size x size floats per face, one face after another: the distance along that face's
+ * axis, or 0 where nothing is drawn. The frame's outputs are not used. */
+GN_API bool gn_render_map(gn_renderer *renderer, const gn_frame_desc *frame, gn_id light,
+                          float *distances, gn_error *err);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

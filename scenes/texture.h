@@ -1,0 +1,20 @@
+/* A texture with its mipmaps, laid out for bilinear reads. */
+#pragma once
+
+#include "gnomon.h"
+
+enum { GN_TEXTURE_LEVELS = 15 };
+
+/* Level n is max(width >> n, 1) by max(height >> n, 1) texels, down to 1 x 1. It is stored in rows
+ * with one more column and one more row, which repeat its first, so that the four texels of a
+ * bilinear read are always two adjacent pairs. A texel has red in its lowest byte. */
+typedef struct gn_texture {
+    int width, height, level_count;
+    uint32_t *texels;
+    int32_t level_starts[GN_TEXTURE_LEVELS + 1]; /* in texels; unused entries are 0 */
+    bool linear; /* otherwise sRGB, with levels averaged in linear light */
+    bool opaque; /* every alpha is 255 */
+} gn_texture;
+
+bool gn_texture_build(gn_texture *texture, const gn_texture_desc *desc, gn_error *err);
+void gn_texture_release(gn_texture *texture);

@@ -1,0 +1,9 @@
+cmocka = dependency('cmocka')
+
+# tests/NAME.c is one cmocka program.
+unit_tests = [
+]
+
+foreach name : unit_tests
+  test(name, executable(name.underscorify(), name + '.c', dependencies: [internal_dep, cmocka]))
+endforeach
