@@ -11,6 +11,20 @@ cc = meson.get_compiler('c')
 add_project_arguments('-ffp-contract=off', '-fno-math-errno', '-D_GNU_SOURCE',
                       '-DGN_VERSION="@0@"'.format(meson.project_version()), language: 'c')
 
+avx2_flags = ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt', '-mlzcnt']
+avx512_flags = avx2_flags + ['-mavx512f', '-mavx512vl', '-mavx512bw', '-mavx512dq']
+isas_by_family = {
+  'x86_64': {'avx2': avx2_flags, 'avx512': avx512_flags},
+  'aarch64': {'neon': []},
+}
+isas = {'generic': []}
+foreach isa, flags : isas_by_family.get(host_machine.cpu_family(), {})
+  if isa in get_option('isas')
+    isas += {isa: flags}
+    add_project_arguments('-DGN_HAVE_' + isa.to_upper(), language: 'c')
+  endif
+endforeach
+
 public_includes = include_directories('include')
 includes = [public_includes, include_directories('.')]
 
@@ -25,15 +39,25 @@ subdir('shadow')
 subdir('scenes')
 subdir('render')
 
-library = both_libraries('gnomon', sources,
-  include_directories: includes,
-  dependencies: library_deps,
-  gnu_symbol_visibility: 'hidden',
-)
+library_options = {
+  'include_directories': includes,
+  'dependencies': library_deps,
+  'gnu_symbol_visibility': 'hidden',
+  'pic': true,
+}
 
-# The commands and the tests link statically.
+kernels = []
+foreach isa, flags : kernel_sources.length() > 0 ? isas : {}
+  kernels += static_library('kernels-' + isa, kernel_sources,
+    c_args: flags + ['-DGN_ISA=' + isa, '-DGN_ISA_' + isa.to_upper()],
+    kwargs: library_options,
+  )
+endforeach
+
+# The commands and the tests link with this archive, in which internal names are still global.
+internal = static_library('gnomon-internal', sources, link_whole: kernels, kwargs: library_options)
 internal_dep = declare_dependency(
-  link_with: library.get_static_lib(),
+  link_with: internal,
   include_directories: includes,
   dependencies: library_deps,
 )
