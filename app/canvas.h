@@ -1,0 +1,22 @@
+/* Drawing labels and panels on an 8-bit RGBA image. Everything is clipped to the image. */
+#pragma once
+
+#include "image.h"
+
+/* 0xRRGGBBAA in sRGB; alpha blends with what is there. */
+typedef uint32_t app_color;
+
+typedef struct app_rect {
+    int x, y, width, height;
+} app_rect;
+
+void app_fill(app_image *canvas, app_rect rect, app_color color);
+
+/* Copies an 8-bit RGBA image into `rect`, over what is there. Enlarging repeats pixels, and
+ * shrinking averages them. */
+void app_blit(app_image *canvas, app_rect rect, const app_image *image);
+
+/* One line of anti-aliased UTF-8 text in a built-in font. The line is `size` pixels high, and
+ * (x, y) is its top left corner. Both return its width. */
+int app_text(app_image *canvas, int x, int y, int size, app_color color, const char *text);
+int app_text_width(int size, const char *text);
