@@ -139,6 +139,8 @@ typedef struct gn_shadow_desc {
     bool outside_dark;
 
     float fade; /* 1 - darkness: the share of the light that still reaches a shadow */
+
+    uint32_t named; /* kept by gn_option_set: a field that was set by name wins even when zero */
 } gn_shadow_desc;
 
 /* ---- Settings ------------------------------------------------------------------------------- */
@@ -167,6 +169,39 @@ typedef struct gn_settings {
     gn_shadow_desc shadow;
     int shadow_megabytes; /* the bound on stored map pages; default 256 */
 } gn_settings;
+
+typedef enum gn_option_kind {
+    GN_OPTION_FLAG,   /* "true" or "false" */
+    GN_OPTION_CHOICE, /* one of `choices` */
+    GN_OPTION_INTEGER,
+    GN_OPTION_NUMBER,
+    GN_OPTION_RESOLUTION, /* "1280x720" */
+} gn_option_kind;
+
+/* A field of gn_settings, as the command line and the scene file name it. */
+typedef struct gn_option {
+    const char *name, *help;
+    gn_option_kind kind;
+    const char *preset;         /* the default; a number whose default is "auto" also takes that */
+    const char *const *choices; /* ends with NULL */
+    double min, max;            /* of a number, or of each side of a resolution */
+    bool per_light;             /* it lies in `shadow`, so a light can carry it too */
+} gn_option;
+
+typedef struct gn_option_text {
+    char text[32];
+} gn_option_text;
+
+/* The options from index 0; NULL past the last. */
+GN_API const gn_option *gn_option_get(size_t index);
+/* An unknown name is an error that suggests the nearest. */
+GN_API const gn_option *gn_option_find(const char *name, gn_error *err);
+/* `option` comes from one of the two calls above. The message quotes the text and leaves naming
+ * the option to the caller. For a light, set the options of a gn_settings and copy its `shadow`. */
+GN_API bool gn_option_set(const gn_option *option, gn_settings *settings, const char *text,
+                          gn_error *err);
+/* The shortest text that sets the same value; the preset where the field is unset. */
+GN_API gn_option_text gn_option_format(const gn_option *option, const gn_settings *settings);
 
 /* ---- Scenes --------------------------------------------------------------------------------- */
 
@@ -331,7 +366,7 @@ typedef struct gn_scene_info {
     gn_box box;            /* of the objects that are not scenery */
     double time, duration; /* seconds; the duration is 0 when nothing moves */
     gn_environment environment;
-    gn_settings settings; /* what the scene file asks for */
+    gn_settings settings; /* what the scene file asks for; its shadow options are in the lights */
     size_t file_count;
     const char *const *files; /* every file that was read, owned by the scene */
 } gn_scene_info;
@@ -411,6 +446,21 @@ typedef struct gn_load_desc {
 
 /* A bare model gets lights, ambient light, a background and a ground that catches shadows. */
 GN_API gn_scene *gn_scene_load(const gn_load_desc *desc, gn_error *err);
+
+typedef struct gn_save_desc {
+    const char *path;        /* where the text will be stored, in a folder that exists */
+    const gn_camera *camera; /* default: the scene's own */
+    gn_settings settings;
+} gn_save_desc;
+
+/* A scene file that draws the same bits as `scene` does now, with its lights, environment and
+ * time. Release it with free(). The scene must have been loaded from a path, and its objects left
+ * as they were. */
+GN_API char *gn_scene_save(const gn_scene *scene, const gn_save_desc *desc, gn_error *err);
+
+/* Reads a JSON file that holds one camera or a list of them, written as in a scene file. Release
+ * the result with free(). */
+GN_API gn_camera *gn_cameras_load(const char *path, size_t *count, gn_error *err);
 
 typedef struct gn_example {
     const char *name, *summary;
