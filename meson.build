@@ -31,7 +31,7 @@ includes = [public_includes, include_directories('.')]
 # Each folder adds to these. Kernels are compiled once per instruction set.
 sources = []
 kernel_sources = []
-library_deps = [dependency('openmp'), cc.find_library('m', required: false)]
+library_deps = [dependency('openmp'), dependency('threads'), cc.find_library('m', required: false)]
 
 subdir('base')
 subdir('raster')

@@ -2,6 +2,7 @@ cmocka = dependency('cmocka')
 
 # tests/NAME.c is one cmocka program.
 unit_tests = [
+  'parallel',
 ]
 
 foreach name : unit_tests
