@@ -1,4 +1,5 @@
 sources += files(
+  'spans.c',
   'error.c',
   'memory.c',
   'parallel.c',

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/parallel.h"
-#include "gnomon.h"
+#include "base/vec.h"
 
 enum {
     GN_CLUSTER_TRIANGLES = 128,
@@ -35,7 +35,8 @@ typedef struct gn_geometry {
     float point_radius; /* above 0 for a point cloud */
     gn_box box;
     /* Every edge, by position, is run as often one way as the other, and every shell encloses a
-     * positive volume. From outside, back faces are then always hidden behind front faces. */
+     * positive volume. From outside, back faces are then always hidden behind front faces.
+     * Set by whoever knows that, after building; a refit clears it. */
     bool closed;
 } gn_geometry;
 
@@ -56,3 +57,14 @@ bool gn_geometry_build(gn_geometry *geometry, const gn_geometry_desc *desc, gn_t
 void gn_geometry_refit(gn_geometry *geometry, gn_team *team);
 
 void gn_geometry_release(gn_geometry *geometry);
+
+gn_box gn_box_around(const float *positions, size_t count);
+
+/* A triangle's normal, at twice the length of its area. No finite float overflows it. */
+static inline gn_vec3 gn_face_vector(const float *positions, const uint32_t vertices[3])
+{
+    const gn_vec3 a = gn_vec3_from(positions + 3 * (size_t)vertices[0]);
+    const gn_vec3 b = gn_vec3_from(positions + 3 * (size_t)vertices[1]);
+    const gn_vec3 c = gn_vec3_from(positions + 3 * (size_t)vertices[2]);
+    return gn_cross(gn_sub(b, a), gn_sub(c, a));
+}

@@ -1,2 +1,5 @@
 sources += files(
+  'geometry.c',
+  'geometry_bounds.c',
+  'geometry_split.c',
 )

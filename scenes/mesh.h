@@ -13,6 +13,7 @@ typedef struct gn_mesh {
     float *uvs[2];
     float *colors;
     uint32_t *sources; /* deformable meshes only: each vertex's place in the descriptor */
+    float line_radius; /* above 0 for lines */
 } gn_mesh;
 
 /* Validates `desc`, fills in missing normals and builds the clusters. Positions far from their own

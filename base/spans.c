@@ -1,0 +1,49 @@
+#include "base/spans.h"
+
+#include "base/memory.h"
+#include "base/scalar.h"
+
+typedef struct span_loop {
+    size_t count;
+    gn_span_job *job;
+    void *context;
+} span_loop;
+
+static void run_span(void *context, size_t index, int thread)
+{
+    (void)thread;
+    const span_loop *loop = context;
+    loop->job(loop->context, index * GN_SPAN, GN_MIN((index + 1) * GN_SPAN, loop->count));
+}
+
+void gn_parallel_spans(gn_team *team, size_t count, gn_span_job *job, void *context)
+{
+    if (count <= GN_SPAN)
+        job(context, 0, count);
+    else
+        gn_parallel(team, gn_span_count(count), run_span, &(span_loop){count, job, context});
+}
+
+typedef struct gathering {
+    const float *table;
+    size_t width;
+    const uint32_t *rows;
+    float *out;
+} gathering;
+
+static void gather_span(void *context, size_t begin, size_t end)
+{
+    const gathering g = *(const gathering *)context;
+    for (size_t i = begin; i < end; i++)
+        for (size_t k = 0; k < g.width; k++)
+            g.out[i * g.width + k] = g.table[g.rows[i] * g.width + k];
+}
+
+float *gn_gather(const float *table, size_t width, const uint32_t *rows, size_t count,
+                 gn_team *team)
+{
+    float *out = gn_alloc(count, width * sizeof *out);
+    if (out)
+        gn_parallel_spans(team, count, gather_span, &(gathering){table, width, rows, out});
+    return out;
+}
