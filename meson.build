@@ -62,6 +62,15 @@ internal_dep = declare_dependency(
   dependencies: library_deps,
 )
 
+subdir('include')
+
+# The programs that users run.
+commands = []
 subdir('bench')
 subdir('app')
-subdir('tests')
+alias_target('commands', internal, commands)
+
+cmocka = dependency('cmocka', required: get_option('tests').disable_auto_if(meson.is_subproject()))
+if cmocka.found()
+  subdir('tests')
+endif

@@ -1,10 +1,24 @@
-cmocka = dependency('cmocka')
-
 # tests/NAME.c is one cmocka program.
 unit_tests = [
   'parallel',
 ]
 
+# tests/NAME.py is one unittest file, which finds the program in $GNOMON.
+command_tests = [
+]
+
 foreach name : unit_tests
-  test(name, executable(name.underscorify(), name + '.c', dependencies: [internal_dep, cmocka]))
+  test(name, executable(name.underscorify(), name + '.c', dependencies: [internal_dep, cmocka]),
+    timeout: 120,
+  )
+endforeach
+
+# The system's Python is the one that sees the system's NumPy.
+python = find_program('/usr/bin/python3', 'python3')
+test_env = {
+  'GNOMON': meson.project_build_root() / 'app' / 'gnomon',
+  'PYTHONDONTWRITEBYTECODE': '1',
+}
+foreach name : command_tests
+  test(name, python, args: files(name + '.py'), env: test_env, depends: commands, timeout: 120)
 endforeach
