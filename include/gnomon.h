@@ -45,6 +45,7 @@ typedef struct gn_error {
 enum {
     GN_MAX_PICTURE_SIDE = 32768,
     GN_MAX_TEXTURE_SIDE = 16384,
+    GN_MAX_MODEL_MEGATEXELS = 4096, /* of one model's textures together, in units of 1024 x 1024 */
     GN_MAX_MESH_TRIANGLES = 250000000,   /* also the most vertices or points in one mesh */
     GN_MAX_SCENE_TRIANGLES = 2000000000, /* counting every instance */
     GN_MAX_OBJECTS = 4000000,

@@ -1,8 +1,10 @@
-/* Files in memory, and the rule for which files a model may name. */
+/* Files in memory, and their names. */
 #pragma once
 
 #include "base/memory.h"
 #include "gnomon.h"
+
+#include <string.h>
 
 typedef struct gn_bytes {
     const uint8_t *data;
@@ -25,3 +27,19 @@ bool gn_file_copy(gn_file *file, const char *name, gn_bytes bytes, gn_error *err
 
 /* Harmless on a zeroed file. */
 void gn_file_close(gn_file *file);
+
+static inline gn_bytes gn_file_bytes(const gn_file *file)
+{
+    return (gn_bytes){file->data, file->size};
+}
+
+static inline bool gn_bytes_start_with(gn_bytes bytes, const char *text)
+{
+    return bytes.size >= strlen(text) && memcmp(bytes.data, text, strlen(text)) == 0;
+}
+
+/* What follows the last slash. */
+const char *gn_path_name(const char *path);
+
+/* Equal but for the case of ASCII letters, whatever the locale. */
+bool gn_same_name(const char *a, const char *b);

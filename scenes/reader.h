@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "scenes/file.h"
 #include "scenes/model.h"
+#include "scenes/sandbox.h"
 
 /* An image in a file, or else in memory that lasts until gn_reader_finish_textures. */
 typedef struct gn_image_source {
@@ -31,8 +32,10 @@ typedef struct gn_reader {
     gn_error *err; /* never NULL */
 
     /* The rest is private to the functions below. */
-    struct gn_sandbox *sandbox;
+    gn_sandbox sandbox;
+    const char *name; /* of the model as the user gave it, also while reading a converted copy */
     GN_ARRAY(struct gn_queued_texture) queue;
+    struct json_t *queued; /* maps a request to its texture */
 } gn_reader;
 
 /* A message names the place and the cause, as in "line 3: ...". The caller puts the model's name
@@ -56,12 +59,13 @@ bool gn_reader_open(gn_reader *reader, const gn_file *from, const char *name, gn
                     gn_error *err);
 
 /* The id of a texture that is decoded later, if a material of the model's parts uses it; 0 when
- * memory runs out. Equal requests share one. If the image turns out missing or broken, that is a
- * warning and the materials do without it. */
+ * memory runs out. Equal requests share one. An image that turns out missing or of an unknown
+ * format is a warning, and the materials do without it. A corrupt one is an error. */
 gn_id gn_reader_texture(gn_reader *reader, const gn_texture_request *request);
 
 /* Decodes the queue in parallel. A reader calls it only if its images are in memory of its own. */
 bool gn_reader_finish_textures(gn_reader *reader);
+void gn_reader_release_textures(gn_reader *reader);
 
 /* Adds a mesh to the scene, with the options' crease angle and point radius where `desc` has none.
  * 0 on failure. */

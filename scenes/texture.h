@@ -18,3 +18,16 @@ typedef struct gn_texture {
 
 bool gn_texture_build(gn_texture *texture, const gn_texture_desc *desc, gn_error *err);
 void gn_texture_release(gn_texture *texture);
+
+/* gn_texture_build in two steps, so that a decoder can write the rows of level 0 in place. Where
+ * alpha is `opacity`, it weights the colours, so that those of hidden texels do not bleed. */
+bool gn_texture_begin(gn_texture *texture, int width, int height, bool linear, gn_error *err);
+void gn_texture_finish(gn_texture *texture, bool opacity);
+
+bool gn_texture_check_size(long long width, long long height, gn_error *err);
+
+/* A row of level 0. */
+static inline uint32_t *gn_texture_row(const gn_texture *texture, int y)
+{
+    return texture->texels + (size_t)y * ((size_t)texture->width + 1);
+}

@@ -1,0 +1,146 @@
+#include "scenes/reader.h"
+
+#include "base/vec.h"
+
+#include <jansson.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+bool gn_reader_warn(gn_reader *reader, const char *format, ...)
+{
+    gn_error warning;
+    char text[sizeof warning.message];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    if (reader->options->strict)
+        return GN_READER_FAIL(reader, "%s", text);
+    gn_error_set(&warning, GN_ERR_INPUT, "%s: %s", reader->name, text);
+    if (reader->options->warn)
+        reader->options->warn(reader->options->user, warning.message);
+    return true;
+}
+
+bool gn_scene_note_file(gn_scene *scene, const char *path, gn_error *err)
+{
+    char *copy = gn_copy_text(path);
+    if (copy && GN_PUSH(&scene->files, copy))
+        return true;
+    free(copy);
+    return GN_FAIL_MEMORY(err);
+}
+
+bool gn_reader_open(gn_reader *reader, const gn_file *from, const char *name, gn_file *file,
+                    gn_error *err)
+{
+    char path[PATH_MAX];
+    *file = (gn_file){0};
+    return gn_sandbox_find(&reader->sandbox, (from ? from : &reader->file)->path, name, path,
+                           err) &&
+           gn_scene_note_file(reader->scene, path, err) && gn_file_open(file, path, err);
+}
+
+/* ---- Meshes --------------------------------------------------------------------------------- */
+
+typedef struct mesh_batch {
+    const gn_load_desc *options;
+    const gn_mesh_desc *descs;
+    const bool *deformable;
+    gn_mesh *meshes;
+    size_t largest_share; /* a mesh with more indices than this gets the whole team */
+} mesh_batch;
+
+static size_t mesh_size(const gn_mesh_desc *desc)
+{
+    return desc->indices ? desc->index_count : desc->vertex_count;
+}
+
+static bool build_mesh(const mesh_batch *batch, size_t index, gn_team *team, gn_error *err)
+{
+    gn_mesh_desc desc = batch->descs[index];
+    if (desc.crease_angle == 0)
+        desc.crease_angle = batch->options->crease_angle;
+    if (desc.radius == 0)
+        desc.radius = batch->options->point_radius;
+    gn_mesh mesh;
+    if (!gn_mesh_build(&mesh, &desc, batch->deformable && batch->deformable[index], team, err))
+        return false;
+    batch->meshes[index] = mesh;
+    return true;
+}
+
+static void build_small_mesh(void *context, size_t index, int thread)
+{
+    (void)thread;
+    const mesh_batch *batch = context;
+    gn_team alone = gn_team_make(1);
+    if (mesh_size(&batch->descs[index]) <= batch->largest_share)
+        build_mesh(batch, index, &alone, NULL);
+}
+
+gn_id gn_reader_add_meshes(gn_reader *reader, const gn_mesh_desc *descs, const bool *deformable,
+                           size_t count, size_t *failed)
+{
+    gn_scene *scene = reader->scene;
+    const size_t first = scene->meshes.count;
+    *failed = 0;
+    if (!GN_RESERVE(&scene->meshes, first + count + 1))
+        return GN_FAIL_MEMORY(reader->err);
+    mesh_batch batch = {reader->options, descs, deformable, scene->meshes.items + first, 0};
+    memset(batch.meshes, 0, count * sizeof *batch.meshes);
+    scene->meshes.count += count;
+
+    for (size_t i = 0; i < count; i++)
+        batch.largest_share += mesh_size(&descs[i]);
+    batch.largest_share /= 2 * (size_t)scene->team.threads;
+    gn_parallel(&scene->team, count, build_small_mesh, &batch);
+
+    /* The large ones remain, and any that failed, which now fail in order and say why. */
+    for (; *failed < count; ++*failed)
+        if (!batch.meshes[*failed].geometry.positions &&
+            !build_mesh(&batch, *failed, &scene->team, reader->err))
+            return 0;
+    return (gn_id)first + 1;
+}
+
+gn_id gn_reader_add_mesh(gn_reader *reader, const gn_mesh_desc *desc)
+{
+    size_t failed;
+    return gn_reader_add_meshes(reader, desc, NULL, 1, &failed);
+}
+
+/* ---- Objects -------------------------------------------------------------------------------- */
+
+/* Text formats do not say how their names are encoded. One that is not UTF-8 keeps its ASCII. */
+static char *copy_as_utf8(const char *name)
+{
+    char *copy = gn_copy_text(name);
+    json_t *valid = json_string(name);
+    for (char *c = copy; c && *c && !valid; c++)
+        if ((unsigned char)*c > 127)
+            *c = '?';
+    json_decref(valid);
+    return copy;
+}
+
+bool gn_reader_add_object(gn_reader *reader, const gn_object_desc *desc)
+{
+    gn_model *model = reader->model;
+    if (model->objects.count >= GN_MAX_OBJECTS)
+        return GN_FAIL(reader->err, GN_ERR_LIMIT, "more objects than the limit of %d",
+                       GN_MAX_OBJECTS);
+    const gn_model_object object = {
+        .name = copy_as_utf8(desc->name && *desc->name ? desc->name : gn_path_name(reader->name)),
+        .transform = desc->transform ? *desc->transform : GN_IDENTITY,
+        .first_part = model->parts.count,
+        .part_count = desc->part_count,
+    };
+    bool ok = object.name != NULL;
+    for (size_t i = 0; ok && i < desc->part_count; i++)
+        ok = GN_PUSH(&model->parts, desc->parts[i]);
+    if (ok && GN_PUSH(&model->objects, object))
+        return true;
+    free(object.name);
+    return GN_FAIL_MEMORY(reader->err);
+}
