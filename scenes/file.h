@@ -33,6 +33,15 @@ static inline gn_bytes gn_file_bytes(const gn_file *file)
     return (gn_bytes){file->data, file->size};
 }
 
+/* The 32 bits at `offset`, lowest byte first; 0 past the end. */
+static inline size_t gn_file_word(const gn_file *file, size_t offset)
+{
+    uint32_t word = 0;
+    if (file->size >= offset + sizeof word)
+        memcpy(&word, file->data + offset, sizeof word);
+    return word;
+}
+
 static inline bool gn_bytes_start_with(gn_bytes bytes, const char *text)
 {
     return bytes.size >= strlen(text) && memcmp(bytes.data, text, strlen(text)) == 0;

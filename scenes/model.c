@@ -36,22 +36,14 @@ static const format signatures[] = {
     {"DRACO", needs_converting},
 };
 
-static size_t word_at(const gn_file *file, size_t offset)
-{
-    uint32_t word = 0;
-    if (file->size >= offset + sizeof word)
-        memcpy(&word, file->data + offset, sizeof word);
-    return word;
-}
-
 static read_function *format_by_content(const gn_file *file)
 {
     /* A binary STL starts with any 80 bytes, so only its size gives it away. */
-    const size_t stl_size = 84 + 50 * word_at(file, 80);
+    const size_t stl_size = 84 + 50 * gn_file_word(file, 80);
     if (stl_size == file->size && stl_size > 84)
         return gn_read_stl;
     const gn_bytes all = gn_file_bytes(file);
-    if (gn_bytes_start_with(all, "MM") && word_at(file, 2) == file->size)
+    if (gn_bytes_start_with(all, "MM") && gn_file_word(file, 2) == file->size)
         return needs_converting; /* 3DS */
 
     const char *text = (const char *)all.data + (gn_bytes_start_with(all, "\xef\xbb\xbf") ? 3 : 0);

@@ -1,0 +1,197 @@
+/* Accessors (section 3.6.2): typed, strided and sparse data becomes plain floats or indices. */
+#include "scenes/gltf/gltf.h"
+
+#include <math.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "glTF's data is read as it lies");
+
+enum { INT8 = 5120, UINT8, INT16, UINT16, UINT32 = 5125, FLOAT };
+
+/* Elements in a view. Without `data` they are zeros. */
+typedef struct layout {
+    const uint8_t *data;
+    size_t type, width, count, stride;
+    bool normalized;
+} layout;
+
+static size_t component_size(size_t type)
+{
+    if (type == INT8 || type == UINT8)
+        return 1;
+    if (type == INT16 || type == UINT16)
+        return 2;
+    return type == UINT32 || type == FLOAT ? 4 : 0;
+}
+
+static size_t read_type(gn_item item, bool of_indices)
+{
+    const size_t type = gn_item_size(item, "componentType", GN_REQUIRED);
+    if (of_indices ? type != UINT8 && type != UINT16 && type != UINT32 : !component_size(type))
+        gn_item_fail(item, GN_ERR_INPUT, "\"componentType\"%s cannot be %zu",
+                     of_indices ? " of indices" : "", type);
+    return type;
+}
+
+/* Points `l` at the view and offset that `item` names, if they hold all of it. */
+static void locate(gn_item item, gn_item view, layout *l)
+{
+    const size_t size = l->width * component_size(l->type);
+    const size_t offset = gn_item_size(item, "byteOffset", 0);
+    const size_t stride = gn_item_size(view, "byteStride", 0);
+    const gn_bytes bytes = gn_gltf_view(view);
+    l->stride = stride ? stride : size;
+    if (!bytes.data || l->count == 0)
+        return;
+    if (l->stride < size || l->stride > 4096)
+        gn_item_fail(item, GN_ERR_INPUT, "elements of %zu bytes cannot lie %zu apart", size, stride);
+    else if (offset + (l->count - 1) * l->stride + size > bytes.size)
+        gn_item_fail(item, GN_ERR_INPUT, "%zu elements do not fit the %zu bytes of bufferViews[%zu]",
+                     l->count, bytes.size, view.index);
+    else
+        l->data = bytes.data + offset;
+}
+
+/* Nothing that is drawn uses the other matrices. */
+static layout read_layout(gn_item accessor, bool of_indices)
+{
+    static const char *const names[] = {"SCALAR", "VEC2", "VEC3", "VEC4", "MAT4", NULL};
+    static const size_t widths[] = {1, 2, 3, 4, 16};
+    layout l = {0};
+    l.type = read_type(accessor, of_indices);
+    l.width = widths[gn_item_choice(accessor, "type", names)];
+    l.count = gn_item_size(accessor, "count", GN_REQUIRED);
+    l.normalized = gn_item_flag(accessor, "normalized");
+    locate(accessor, gn_item_follow(accessor, "bufferView", "bufferViews"), &l);
+    return l;
+}
+
+static uint32_t read_unsigned(const uint8_t *at, size_t type)
+{
+    if (type == INT8 || type == UINT8)
+        return at[0];
+    const uint32_t low = at[0] | (uint32_t)at[1] << 8;
+    return type == INT16 || type == UINT16 ? low : low | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
+}
+
+static float read_integer(const uint8_t *at, size_t type, bool normalized)
+{
+    const uint32_t bits = read_unsigned(at, type);
+    const bool is_signed = type == INT8 || type == INT16;
+    const int64_t largest = (INT64_C(1) << (8 * component_size(type) - is_signed)) - 1;
+    const int64_t value = bits > largest ? bits - 2 * (largest + 1) : bits;
+    if (!normalized)
+        return (float)value;
+    return value < -largest ? -1 : (float)value / (float)largest;
+}
+
+/* Writes one element as 32-bit words. */
+typedef void convert_function(const layout *l, size_t index, void *out);
+
+static void to_floats(const layout *l, size_t index, void *out)
+{
+    const uint8_t *at = l->data + index * l->stride;
+    if (l->type == FLOAT)
+        memcpy(out, at, l->width * sizeof(float));
+    else
+        for (size_t i = 0; i < l->width; i++, at += component_size(l->type))
+            ((float *)out)[i] = read_integer(at, l->type, l->normalized);
+}
+
+static void to_index(const layout *l, size_t index, void *out)
+{
+    *(uint32_t *)out = read_unsigned(l->data + index * l->stride, l->type);
+}
+
+static void apply_sparse(gn_item sparse, layout values, convert_function *convert, uint8_t *out)
+{
+    const size_t dense_count = values.count;
+    const gn_item index_item = gn_item_object(sparse, "indices");
+    const gn_item value_item = gn_item_object(sparse, "values");
+    values.count = gn_item_size(sparse, "count", GN_REQUIRED);
+    layout indices = {.type = read_type(index_item, true), .width = 1, .count = values.count};
+    locate(index_item, gn_item_require(index_item, "bufferView", "bufferViews"), &indices);
+    locate(value_item, gn_item_require(value_item, "bufferView", "bufferViews"), &values);
+    gn_gltf_charge(sparse, values.count, 4 * values.width);
+    for (size_t i = 0; i < values.count && !sparse.gltf->failed; i++) {
+        uint32_t target;
+        to_index(&indices, i, &target);
+        if (target < dense_count)
+            convert(&values, i, out + 4 * values.width * target);
+        else
+            gn_item_fail(sparse, GN_ERR_INPUT, "sparse index %u is past its %zu elements", target,
+                         dense_count);
+    }
+}
+
+static inline void *unpack(gn_item accessor, const layout *l, convert_function *convert,
+                           bool lasting)
+{
+    const size_t size = 4 * l->width;
+    uint8_t *out = (lasting ? gn_gltf_alloc_lasting : gn_gltf_alloc)(accessor, l->count, size);
+    for (size_t i = 0; out && l->data && i < l->count; i++)
+        convert(l, i, out + i * size);
+    const gn_item sparse = gn_item_object(accessor, "sparse");
+    if (out && sparse.json)
+        apply_sparse(sparse, *l, convert, out);
+    return accessor.gltf->failed ? NULL : out;
+}
+
+static gn_floats read_floats(gn_item accessor, bool lasting)
+{
+    const layout l = read_layout(accessor, false);
+    const bool usable_in_place = l.data && l.type == FLOAT && l.stride == 4 * l.width &&
+                                 (uintptr_t)l.data % 4 == 0 && !gn_item_has(accessor, "sparse");
+    const void *data =
+        usable_in_place && !lasting ? l.data : unpack(accessor, &l, to_floats, lasting);
+    return (gn_floats){.data = data, .count = l.count, .width = l.width, .lasting = lasting};
+}
+
+gn_floats gn_gltf_floats(gn_item accessor, size_t width, bool lasting)
+{
+    if (!accessor.json || accessor.gltf->failed)
+        return (gn_floats){0};
+    gn_floats *floats = &accessor.gltf->accessors[accessor.index];
+    if (!floats->data || (lasting && !floats->lasting))
+        *floats = read_floats(accessor, lasting);
+    if (width && floats->width != width)
+        gn_item_fail(accessor, GN_ERR_INPUT, "has %zu components where %zu are needed",
+                     floats->width, width);
+    return accessor.gltf->failed ? (gn_floats){0} : *floats;
+}
+
+gn_floats gn_gltf_finite_floats(gn_item accessor, size_t width, bool lasting)
+{
+    const gn_floats floats = gn_gltf_floats(accessor, width, lasting);
+    if (!gn_gltf_charge(accessor, floats.count, floats.width))
+        return (gn_floats){0};
+    for (size_t i = 0; i < floats.count * floats.width; i++) {
+        if (!isfinite(floats.data[i])) {
+            gn_item_fail(accessor, GN_ERR_INPUT, "element %zu is NaN or infinite", i / floats.width);
+            return (gn_floats){0};
+        }
+    }
+    return floats;
+}
+
+uint32_t *gn_gltf_indices(gn_item accessor, size_t *count)
+{
+    const layout l = read_layout(accessor, true);
+    if (l.width != 1)
+        gn_item_fail(accessor, GN_ERR_INPUT, "indices must be SCALAR");
+    *count = l.count;
+    return unpack(accessor, &l, to_index, false);
+}
+
+const float *gn_gltf_attribute(gn_item attributes, const char *name, size_t width, size_t first,
+                               size_t count, bool lasting)
+{
+    const gn_floats floats =
+        gn_gltf_floats(gn_item_follow(attributes, name, "accessors"), width, lasting);
+    if (!floats.data)
+        return NULL;
+    if (floats.count >= first + count)
+        return floats.data + first * floats.width;
+    gn_item_fail(attributes, GN_ERR_INPUT, "%s has %zu elements, fewer than POSITION", name,
+                 floats.count);
+    return NULL;
+}

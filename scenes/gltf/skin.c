@@ -1,0 +1,105 @@
+/* Skins (section 3.7.3) and morph targets (section 3.7.2.2). */
+#include "base/vec.h"
+#include "scenes/gltf/gltf.h"
+
+#include <stdio.h>
+
+static void read_skin(gn_item item, gn_skin *skin)
+{
+    gn_gltf *gltf = item.gltf;
+    const gn_item joints = gn_item_array(item, "joints");
+    const gn_floats matrices = gn_gltf_finite_floats(
+        gn_item_follow(item, "inverseBindMatrices", "accessors"), 16, false);
+    skin->joint_count = gn_item_count(joints);
+    if (matrices.data && matrices.count < skin->joint_count)
+        gn_item_fail(item, GN_ERR_INPUT, "has %zu joints but %zu matrices", skin->joint_count,
+                     matrices.count);
+    skin->joints = gn_gltf_alloc_lasting(item, skin->joint_count, sizeof *skin->joints);
+    for (size_t i = 0; i < gn_item_count(joints); i++) {
+        const gn_item node = gn_list_follow(gn_gltf_list(gltf, "nodes"), gn_item_at(joints, i));
+        double columns[16];
+        for (size_t j = 0; matrices.data && j < 16; j++)
+            columns[j] = matrices.data[16 * i + j];
+        if (node.json)
+            skin->joints[i] =
+                (gn_joint){.node = &gltf->nodes[node.index],
+                           .inverse_bind = matrices.data ? gn_gltf_matrix(columns) : GN_IDENTITY};
+    }
+}
+
+void gn_gltf_read_skins(gn_gltf *gltf)
+{
+    const gn_item skins = gn_gltf_list(gltf, "skins");
+    gltf->skins = gn_gltf_alloc_lasting(gltf->root, gn_item_count(skins), sizeof *gltf->skins);
+    for (size_t i = 0; i < gn_item_count(skins); i++) {
+        read_skin(gn_list_entry(skins, i), &gltf->skins[i]);
+        gn_gltf_allocated(gltf, GN_PUSH(&gltf->rig->skins, &gltf->skins[i]));
+    }
+}
+
+static void check_influences(gn_item primitive, gn_influences set, const gn_deformer *deformer)
+{
+    const float joint_count = (float)deformer->skin->joint_count;
+    for (size_t i = 0; i < 4 * deformer->vertex_count && !primitive.gltf->failed; i++) {
+        if (!isfinite(set.weights[i]))
+            gn_item_fail(primitive, GN_ERR_INPUT, "a joint's weight is NaN or infinite");
+        if (set.weights[i] != 0 && !(set.joints[i] >= 0 && set.joints[i] < joint_count))
+            gn_item_fail(primitive, GN_ERR_INPUT, "joint %g is out of range for a skin of %zu",
+                         (double)set.joints[i], deformer->skin->joint_count);
+    }
+}
+
+static void read_influences(gn_item primitive, size_t first, bool lasting, gn_deformer *deformer)
+{
+    const gn_item attributes = gn_item_object(primitive, "attributes");
+    const size_t count = deformer->vertex_count;
+    gn_influences *sets =
+        gn_gltf_alloc_lasting(primitive, json_object_size(attributes.json), sizeof *sets);
+    deformer->influences = sets;
+    for (size_t n = 0; sets; n++) {
+        char joints[32], weights[32];
+        snprintf(joints, sizeof joints, "JOINTS_%zu", n);
+        snprintf(weights, sizeof weights, "WEIGHTS_%zu", n);
+        const gn_influences set = {gn_gltf_attribute(attributes, joints, 4, first, count, lasting),
+                                   gn_gltf_attribute(attributes, weights, 4, first, count, lasting)};
+        if (!set.joints || !set.weights || !gn_gltf_charge(primitive, count, 8 * sizeof(float)))
+            return;
+        check_influences(primitive, set, deformer);
+        sets[deformer->influence_count++] = set;
+    }
+}
+
+static void read_morphs(gn_item primitive, size_t first, bool lasting, gn_deformer *deformer)
+{
+    const gn_node *node = deformer->node;
+    const gn_item targets = gn_item_array(primitive, "targets");
+    const size_t count = deformer->vertex_count;
+    gn_morph *morphs = gn_gltf_alloc_lasting(primitive, node->weight_count, sizeof *morphs);
+    deformer->morphs = morphs;
+    for (size_t i = 0; i < gn_item_count(targets) && i < node->weight_count; i++) {
+        const gn_item target = gn_item_at(targets, i);
+        if ((!node->weights_animated && node->weights[i] == 0) || !gn_gltf_charge(target, count, 1))
+            continue;
+        morphs[i].positions = gn_gltf_attribute(target, "POSITION", 3, first, count, lasting);
+        if (deformer->normals)
+            morphs[i].normals = gn_gltf_attribute(target, "NORMAL", 3, first, count, lasting);
+        if (deformer->tangents)
+            morphs[i].tangents = gn_gltf_attribute(target, "TANGENT", 3, first, count, lasting);
+    }
+}
+
+void gn_gltf_read_deformer(gn_item node, gn_item primitive, size_t first, gn_deformer *deformer)
+{
+    gn_gltf *gltf = node.gltf;
+    const bool lasting = gltf->rig->channels.count > 0;
+    const gn_item skin = gn_item_follow(node, "skin", "skins");
+    deformer->node = &gltf->nodes[node.index];
+    read_morphs(primitive, first, lasting, deformer);
+    if (!skin.json)
+        return;
+    deformer->skin = &gltf->skins[skin.index];
+    deformer->mirrored = gn_transform_determinant(&deformer->node->world) < 0;
+    if (deformer->skin->joint_count == 0)
+        gn_item_fail(skin, GN_ERR_INPUT, "has no joints");
+    read_influences(primitive, first, lasting, deformer);
+}
