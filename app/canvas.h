@@ -12,11 +12,14 @@ typedef struct app_rect {
 
 void app_fill(app_image *canvas, app_rect rect, app_color color);
 
+/* `mask` scales the alpha, with one byte for each pixel of `rect`. */
+void app_fill_masked(app_image *canvas, app_rect rect, app_color color, const uint8_t *mask);
+
 /* Copies an 8-bit RGBA image into `rect`, over what is there. Enlarging repeats pixels, and
  * shrinking averages them. */
 void app_blit(app_image *canvas, app_rect rect, const app_image *image);
 
 /* One line of anti-aliased UTF-8 text in a built-in font. The line is `size` pixels high, and
- * (x, y) is its top left corner. Both return its width. */
+ * (x, y) is its top left corner. Both return its width. For one thread only. */
 int app_text(app_image *canvas, int x, int y, int size, app_color color, const char *text);
 int app_text_width(int size, const char *text);

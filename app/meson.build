@@ -1,0 +1,55 @@
+# Labels are set in DejaVu Sans, which is embedded so that the programs need no font at run time.
+fs = import('fs')
+font = ''
+foreach folder : ['truetype/dejavu', 'dejavu-sans-fonts', 'dejavu', 'truetype', 'TTF']
+  candidate = '/usr/share/fonts' / folder / 'DejaVuSans.ttf'
+  font = fs.exists(candidate) ? candidate : font
+endforeach
+if font == ''
+  error('DejaVuSans.ttf was not found below /usr/share/fonts (Debian: fonts-dejavu-core)')
+endif
+
+app_deps = [
+  declare_dependency(link_with: internal, include_directories: public_includes,
+                     dependencies: library_deps),
+  dependency('stb', include_type: 'system').partial_dependency(compile_args: true),
+  dependency('libdeflate'),
+  dependency('spng'),
+  dependency('libturbojpeg'),
+  dependency('jansson'),
+  dependency('threads'),
+  cc.find_library('tinyexr'),
+]
+
+# What the commands and the viewer share.
+app_common = static_library('gnomon-app',
+  files(
+    'aov.c',
+    'canvas.c',
+    'convert.c',
+    'exr.c',
+    'eye.c',
+    'file.c',
+    'groups.c',
+    'help.c',
+    'image.c',
+    'input.c',
+    'interrupt.c',
+    'jpeg.c',
+    'npy.c',
+    'options.c',
+    'path.c',
+    'png.c',
+    'report.c',
+    'sandbox.c',
+    'text.c',
+    'view.c',
+  ),
+  c_args: '-DAPP_FONT_PATH="@0@"'.format(font),
+  dependencies: app_deps,
+)
+app_common_dep = declare_dependency(
+  link_with: app_common,
+  include_directories: include_directories('..'),
+  dependencies: app_deps,
+)

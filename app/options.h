@@ -18,6 +18,7 @@ typedef enum app_option_type {
     APP_CHOICE,  /* int: the position among the words of `value`, from 0 */
     APP_TEXT,    /* const char * */
     APP_LIST,    /* app_list: repeatable text */
+    APP_SETTING, /* one of the library's options; see `setting_names` */
 } app_option_type;
 
 typedef struct app_numbers {
@@ -54,7 +55,7 @@ typedef struct app_args {
 
     int up; /* gn_up_axis */
     const char *animation;
-    double time, crease_angle, point_radius;
+    double time, crease_angle, point_radius, convert_seconds;
     bool strict, no_ground, color_from_position, markers;
     app_list folders;
 

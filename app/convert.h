@@ -1,0 +1,17 @@
+/* Converts the formats that the library does not read, through the assimp program. */
+#pragma once
+
+#include "options.h"
+#include "path.h"
+
+/* Start with only `args` set. */
+typedef struct app_converter {
+    const app_args *args;
+    app_path scratch; /* holds a folder for each copy; made on first use */
+    int count;
+    app_path copy;
+} app_converter;
+
+/* The path of a converted copy, or NULL. Copies last until app_converter_finish. */
+const char *app_convert(app_converter *converter, const char *path, gn_error *err);
+void app_converter_finish(app_converter *converter);

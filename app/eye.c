@@ -1,0 +1,97 @@
+/* Turns data into something to look at. */
+#include "aov.h"
+
+#include <float.h>
+#include <string.h>
+
+/* The farthest surface stays apart from the black background. */
+enum { NEAREST_GREY = 255, FARTHEST_GREY = 40 };
+
+static void stretch_distances(const app_image *image, uint8_t *grey)
+{
+    const float *distances = image->pixels;
+    const size_t count = app_image_pixel_count(image);
+    float near = FLT_MAX, far = 0;
+    for (size_t i = 0; i < count; i++) {
+        const float distance = distances[i];
+        near = distance != 0 && distance < near ? distance : near;
+        far = distance > far ? distance : far;
+    }
+    const float scale = far > near ? (NEAREST_GREY - FARTHEST_GREY) / (far - near) : 0;
+    for (size_t i = 0; i < count; i++) {
+        const float value = NEAREST_GREY + 0.5f - (distances[i] - near) * scale;
+        grey[i] = (uint8_t)(distances[i] != 0 ? value : 0);
+    }
+}
+
+/* A column for each axis, with its positive face on top. */
+static bool arrange_faces(app_image *faces, gn_error *err)
+{
+    const size_t size = (size_t)faces->width;
+    app_image grid = {.width = 3 * faces->width, .height = 2 * faces->width, .channels = 1};
+    if (!app_image_alloc(&grid, err))
+        return false;
+    for (size_t face = 0; face < 6; face++)
+        for (size_t y = 0; y < size; y++)
+            memcpy((uint8_t *)grid.pixels + ((face % 2 * size + y) * 3 + face / 2) * size,
+                   (const uint8_t *)faces->pixels + (face * size + y) * size, size);
+    app_image_replace(faces, grid);
+    return true;
+}
+
+static void color_normals(const app_image *image, uint8_t *rgba)
+{
+    const float *normal = image->pixels;
+    for (size_t i = app_image_pixel_count(image); i > 0; i--, normal += 3, rgba += 4) {
+        const bool background = normal[0] == 0 && normal[1] == 0 && normal[2] == 0;
+        for (int c = 0; c < 3; c++)
+            rgba[c] = background ? 0 : (uint8_t)(normal[c] * 127.5f + 128);
+        rgba[3] = UINT8_MAX;
+    }
+}
+
+/* Each channel steps by an irrational share of its range (Roberts' R3 sequence), so that objects
+ * with close numbers get distant colours. */
+static void color_ids(const app_image *image, uint8_t *rgba)
+{
+    static const uint32_t steps[] = {0xd1b54a33, 0xabc98389, 0x8cb92ba7};
+    const uint32_t *id = image->pixels;
+    for (size_t i = app_image_pixel_count(image); i > 0; i--, id++, rgba += 4) {
+        for (int c = 0; c < 3; c++)
+            rgba[c] = *id ? (uint8_t)(64 + (*id * steps[c] >> 24) * 3 / 4) : 0;
+        rgba[3] = UINT8_MAX;
+    }
+}
+
+static void spread_grey(const app_image *image, uint8_t *rgba)
+{
+    const uint8_t *grey = image->pixels;
+    for (size_t i = app_image_pixel_count(image); i > 0; i--, grey++, rgba += 4) {
+        rgba[0] = rgba[1] = rgba[2] = *grey;
+        rgba[3] = UINT8_MAX;
+    }
+}
+
+static bool convert(app_image *image, int channels,
+                    void (*fill)(const app_image *image, uint8_t *bytes), gn_error *err)
+{
+    app_image result = {.width = image->width, .height = image->height, .channels = channels};
+    if (!app_image_alloc(&result, err))
+        return false;
+    fill(image, result.pixels);
+    app_image_replace(image, result);
+    return true;
+}
+
+bool app_layer_for_eye(app_layer *layer, bool rgba, gn_error *err)
+{
+    app_image *image = &layer->image;
+    if (image->sample == APP_U32)
+        return convert(image, 4, color_ids, err);
+    if (image->channels == 3)
+        return convert(image, 4, color_normals, err);
+    const bool cube = image->cube;
+    return (!image->distances || convert(image, 1, stretch_distances, err)) &&
+           (!cube || arrange_faces(image, err)) &&
+           (!rgba || image->channels == 4 || convert(image, 4, spread_grey, err));
+}

@@ -1,0 +1,33 @@
+/* Questions about paths. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+
+typedef struct app_path {
+    char text[PATH_MAX];
+} app_path;
+
+/* "-", which stands for standard input or output. */
+bool app_path_is_standard(const char *path);
+
+/* The part after the last slash. */
+const char *app_path_name(const char *path);
+
+/* The end of the name from its last dot, or "". */
+const char *app_path_extension(const char *path);
+
+/* The part before the last slash; "." without one. */
+app_path app_path_folder(const char *path);
+
+/* The absolute path without links, dots or doubled slashes. Its end need not exist. */
+app_path app_path_resolve(const char *path);
+
+/* Whether a resolved path is, or lies below, a resolved folder. */
+bool app_path_is_within(const char *path, const char *folder);
+
+/* Whether both exist and are one file. */
+bool app_path_same_file(const char *a, const char *b);
+
+/* Formats a path. False if it is too long. */
+__attribute__((format(printf, 2, 3))) bool app_path_format(app_path *path, const char *format, ...);
