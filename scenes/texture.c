@@ -61,7 +61,7 @@ static inline footprint footprint_of(int i, int source_size)
     if (source_size == 1)
         return (footprint){1, {1}};
     if (source_size % 2 == 0)
-        return (footprint){2, {0.5F, 0.5F}};
+        return (footprint){2, {0.5f, 0.5f}};
     const int size = source_size / 2;
     const float unit = 1 / (float)source_size;
     return (footprint){3, {(float)(size - i) * unit, (float)size * unit, (float)(i + 1) * unit}};
@@ -86,9 +86,9 @@ static uint32_t mean_texel(const filter *f, level source, int x, int y)
             weighted += value * alpha;
         }
     }
-    const rgba color = (f->opacity && plain[3] > 0 ? weighted / plain[3] : plain) + 0.5F;
+    const rgba color = (f->opacity && plain[3] > 0 ? weighted / plain[3] : plain) + 0.5f;
     return f->encode[(int)color[0]] | (uint32_t)f->encode[(int)color[1]] << 8 |
-           (uint32_t)f->encode[(int)color[2]] << 16 | (uint32_t)(plain[3] + 0.5F) << 24;
+           (uint32_t)f->encode[(int)color[2]] << 16 | (uint32_t)(plain[3] + 0.5f) << 24;
 }
 
 /* Two channels at a time, in the halves of a word; the compiler vectorises the loop. */

@@ -153,7 +153,7 @@ static void do_without(gn_material *material, gn_map map)
     material->maps[map] = (gn_sampler){0};
     const gn_rgb color = material->color;
     if (map == GN_MAP_COLOR && color.r + color.g + color.b == 0)
-        material->color = (gn_rgb){0.8F, 0.8F, 0.8F};
+        material->color = (gn_rgb){0.8f, 0.8f, 0.8f};
     if (map == GN_MAP_EMISSIVE)
         material->emissive = (gn_rgb){0};
     if (map == GN_MAP_TRANSMISSION)
@@ -161,7 +161,7 @@ static void do_without(gn_material *material, gn_map map)
     if (map == GN_MAP_METAL_ROUGHNESS) {
         material->specular_glossiness = false;
         material->metallic = 0;
-        material->roughness = 0.5F;
+        material->roughness = 0.5f;
     }
 }
 
