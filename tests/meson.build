@@ -1,6 +1,7 @@
 # tests/NAME.c is one cmocka program.
 unit_tests = [
   'parallel',
+  'texture',
 ]
 
 # tests/NAME.py is one unittest file, which finds the program in $GNOMON.
