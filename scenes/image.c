@@ -53,8 +53,8 @@ static bool fail_corrupt(const decoding *d, const char *format, const char *caus
 
 static int read_png_rows(const decoding *d, spng_ctx *png)
 {
-    int code = spng_decode_image(png, NULL, 0, SPNG_FMT_RGBA8,
-                                 SPNG_DECODE_TRNS | SPNG_DECODE_PROGRESSIVE);
+    int code =
+        spng_decode_image(png, NULL, 0, SPNG_FMT_RGBA8, SPNG_DECODE_TRNS | SPNG_DECODE_PROGRESSIVE);
     struct spng_row_info row;
     while (code == 0 && (code = spng_get_row_info(png, &row)) == 0)
         code = spng_decode_row(png, gn_texture_row(d->texture, (int)row.row_num),

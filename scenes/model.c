@@ -30,9 +30,9 @@ static const format extensions[] = {
 };
 
 static const format signatures[] = {
-    {"glTF", gn_read_gltf},        {"{", gn_read_gltf},         {"ply", gn_read_ply},
-    {"solid", gn_read_stl},        {"SOLID", gn_read_stl},      {"Kaydara", needs_converting},
-    {"; FBX", needs_converting},   {"<?xml", needs_converting}, {"<COLLADA", needs_converting},
+    {"glTF", gn_read_gltf},      {"{", gn_read_gltf},         {"ply", gn_read_ply},
+    {"solid", gn_read_stl},      {"SOLID", gn_read_stl},      {"Kaydara", needs_converting},
+    {"; FBX", needs_converting}, {"<?xml", needs_converting}, {"<COLLADA", needs_converting},
     {"DRACO", needs_converting},
 };
 

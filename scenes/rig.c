@@ -29,9 +29,9 @@ void gn_rig_evaluate(gn_rig *rig, double seconds)
         gn_channel_apply(&rig->channels.items[i], seconds);
     for (size_t i = 0; i < rig->nodes.count; i++) {
         gn_node *node = rig->nodes.items[i];
-        const gn_transform local =
-            node->has_matrix ? node->matrix
-                         : gn_compose(node->translation, node->rotation, node->scale);
+        const gn_transform local = node->has_matrix
+                                       ? node->matrix
+                                       : gn_compose(node->translation, node->rotation, node->scale);
         node->world = node->parent ? gn_transform_mul(&node->parent->world, &local) : local;
         node->moves |= node->parent && node->parent->moves;
     }

@@ -1,4 +1,5 @@
-/* The inside of a rig, for the reader that builds one. It follows glTF 2.0, sections 3.5 to 3.11. */
+/* The inside of a rig, for the reader that builds one. It follows glTF 2.0, sections 3.5 to 3.11.
+ */
 #pragma once
 
 #include "scenes/rig.h"
@@ -8,7 +9,7 @@ typedef struct gn_node {
     double translation[3], rotation[4], scale[3];
     bool has_matrix; /* instead of those three */
     gn_transform matrix;
-    double *weights;            /* of its mesh's morph targets */
+    double *weights; /* of its mesh's morph targets */
     size_t weight_count;
     bool weights_animated;
     bool moves;         /* it or an ancestor is animated */

@@ -30,9 +30,9 @@ static void make_tables(filter *f)
         const double edge = GN_MIN((byte + 0.5) / 255, 1);
         f->decode[byte] =
             (uint16_t)((f->linear ? value : gn_srgb_to_linear(value)) * LINEAR_ONE + 0.5);
-        const int last =
-            byte == 255 ? LINEAR_ONE
-                        : (int)((f->linear ? edge : gn_srgb_to_linear(edge)) * LINEAR_ONE);
+        const int last = byte == 255
+                             ? LINEAR_ONE
+                             : (int)((f->linear ? edge : gn_srgb_to_linear(edge)) * LINEAR_ONE);
         memset(f->encode + next, byte, (size_t)(last + 1 - next));
         next = last + 1;
     }
@@ -109,8 +109,9 @@ static void halve_linear_row(uint32_t *restrict out, const uint32_t *top, const 
 static inline uint8_t mean_srgb(const filter *f, const uint8_t *top, const uint8_t *bottom)
 {
     const uint16_t *decode = f->decode;
-    return f->encode[(2U + decode[top[0]] + decode[top[4]] + decode[bottom[0]] + decode[bottom[4]]) /
-                     4];
+    return f
+        ->encode[(2U + decode[top[0]] + decode[top[4]] + decode[bottom[0]] + decode[bottom[4]]) /
+                 4];
 }
 
 static void halve_opaque_srgb_row(const filter *f, uint32_t *restrict out, const uint8_t *top,

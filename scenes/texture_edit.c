@@ -30,7 +30,8 @@ void gn_texture_apply_mask(gn_texture *texture, const gn_texture *mask)
     const int shift = every_texel(mask, is_opaque) ? 8 : 24;
     for (int y = 0; y < texture->height; y++) {
         uint32_t *row = gn_texture_row(texture, y);
-        const uint32_t *from = gn_texture_row(mask, (2 * y + 1) * mask->height / texture->height / 2);
+        const uint32_t *from =
+            gn_texture_row(mask, (2 * y + 1) * mask->height / texture->height / 2);
         for (int x = 0; x < texture->width; x++) {
             const uint32_t alpha = from[(2 * x + 1) * mask->width / texture->width / 2] >> shift;
             row[x] = (row[x] & 0xffffff) | alpha << 24;
@@ -70,10 +71,9 @@ bool gn_texture_heights_to_normals(gn_texture *texture, gn_error *err)
     for (int y = 0; y < texture->height; y++) {
         for (int x = 0; x < texture->width; x++) {
             /* A normal map's +Y is towards the top row. */
-            const gn_vec3 n = gn_normalize(
-                (gn_vec3){height_at(texture, x - 1, y) - height_at(texture, x + 1, y),
-                          height_at(texture, x, y + 1) - height_at(texture, x, y - 1),
-                          2 / white_height});
+            const gn_vec3 n = gn_normalize((gn_vec3){
+                height_at(texture, x - 1, y) - height_at(texture, x + 1, y),
+                height_at(texture, x, y + 1) - height_at(texture, x, y - 1), 2 / white_height});
             gn_texture_row(&normals, y)[x] =
                 encode_unit(n.x) | encode_unit(n.y) << 8 | encode_unit(n.z) << 16 | 0xff000000;
         }

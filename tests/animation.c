@@ -105,14 +105,16 @@ static gn_load_desc skinned(const char *root, uint8_t joint)
     document *d = keyed(3, DATA(float, 0, 1, 0, 0, 1, 8));
     add_data(d, U8, 4, DATA(uint8_t, 0, 9, 9, 9, 0, 0, 0, 0, 0, joint, 0, 0), "");
     add_floats(d, 4, DATA(float, 1, 0, 0, 0, 1, 0, 0, 0, 0.5f, 0.5f, 0, 0));
-    add_floats(d, 16, DATA(float, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, /* joint 1: */
-                           1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, -1, 0, 1));
+    add_floats(d, 16,
+               DATA(float, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, /* joint 1: */
+                    1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, -1, 0, 1));
     char body[1024];
     snprintf(body, sizeof body,
              "'meshes':[{'primitives':[{'attributes':{'POSITION':0,'JOINTS_0':3,'WEIGHTS_0':4}}]}],"
              "'skins':[{'joints':[1,2],'inverseBindMatrices':5}],"
              "'nodes':[{'mesh':0,'skin':0,'translation':[50,0,0]},{%s'children':[0,2]},{}]" ANIMATE(
-                 2, "translation", "LINEAR"), root);
+                 2, "translation", "LINEAR"),
+             root);
     return write_glb(d, body);
 }
 
@@ -138,8 +140,9 @@ static void animations_are_chosen_by_name_or_number(void **state)
     (void)state;
     gn_load_desc desc =
         write_glb(keyed(3, DATA(float, 2, 2, 2, 2, 2, 2)),
-                  NODE "," MESH ",'animations':[{" CHANNEL(0, "translation", "STEP") "},"
-                       "{'name':'Grow'," CHANNEL(0, "scale", "STEP") "}]");
+                  NODE "," MESH ",'animations':[{" CHANNEL(
+                      0, "translation", "STEP") "},"
+                                                "{'name':'Grow'," CHANNEL(0, "scale", "STEP") "}]");
     const char *const names[] = {NULL, "0", "1", "Grow"};
     for (size_t i = 0; i < GN_COUNT(names); i++) {
         desc.animation = names[i];

@@ -51,8 +51,9 @@ static void interleaved_and_sparse_data(void **state)
         d = triangle();
         add_view(d, DATA(uint8_t, 2), "");
         add_view(d, DATA(float, 0, 5, 7), "");
-        add_accessor(d, "'componentType':5126,'type':'VEC3','count':3,'sparse':{'count':1,"
-                        "'indices':{'bufferView':1,'componentType':5121},'values':{'bufferView':2}}");
+        add_accessor(d,
+                     "'componentType':5126,'type':'VEC3','count':3,'sparse':{'count':1,"
+                     "'indices':{'bufferView':1,'componentType':5121},'values':{'bufferView':2}}");
         d->accessors[strlen(d->accessors) - 1] = '\0';
         APPEND(d->accessors, dense ? ",'bufferView':0}" : "}");
         expect_box(load(d, SECOND_ACCESSOR), (gn_vec3){0}, (gn_vec3){dense, 5, 7});
@@ -88,7 +89,8 @@ static void uris_are_decoded(void **state)
         "data:application/octet-stream;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA"};
     for (size_t i = 0; i < GN_COUNT(uris); i++) {
         check_write("model.GLTF", write_json(d, NODE "," MESH, uris[i]));
-        expect_box(load_desc((gn_load_desc){.path = "model.GLTF"}), (gn_vec3){0}, (gn_vec3){1, 1, 0});
+        expect_box(load_desc((gn_load_desc){.path = "model.GLTF"}), (gn_vec3){0},
+                   (gn_vec3){1, 1, 0});
     }
 }
 
@@ -99,8 +101,9 @@ static double signed_area(const gn_geometry *geometry)
     for (size_t t = 0; t < geometry->triangle_count; t++) {
         gn_vec3 p[3];
         for (size_t c = 0; c < 3; c++)
-            p[c] = gn_vec3_from(geometry->positions +
-                                3 * (size_t)(geometry->bases[t] + (geometry->corners[t] >> 8 * c & 255)));
+            p[c] = gn_vec3_from(
+                geometry->positions +
+                3 * (size_t)(geometry->bases[t] + (geometry->corners[t] >> 8 * c & 255)));
         area += gn_cross(gn_sub(p[1], p[0]), gn_sub(p[2], p[0])).z / 2;
     }
     return area;
@@ -112,7 +115,8 @@ static gn_scene *load_mode(int mode, const char *indices)
     add_floats(d, 3, DATA(float, 0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 1, 0));
     add_data(d, U16, 1, DATA(uint16_t, 0, 1, 3, 2), "");
     char body[256];
-    snprintf(body, sizeof body, PRIMITIVE("'attributes':{'POSITION':1},'mode':%d%s"), mode, indices);
+    snprintf(body, sizeof body, PRIMITIVE("'attributes':{'POSITION':1},'mode':%d%s"), mode,
+             indices);
     return load(d, body);
 }
 
@@ -139,11 +143,12 @@ static void every_primitive_mode(void **state)
 static void nodes_compose_and_share_meshes(void **state)
 {
     (void)state;
-    gn_scene *scene = load(
-        triangle(), MESH ",'scene':1,'scenes':[{'nodes':[3]},{'nodes':[1]}],'nodes':["
-                         "{'mesh':0,'name':'é','scale':[2,3,1],'rotation':[0,0,0.70710678,0.70710678]},"
-                         "{'children':[0,2],'matrix':[1,0,0,0,0,1,0,0,0,0,1,0,10,20,30,1]},"
-                         "{'mesh':0},{'mesh':0}]");
+    gn_scene *scene =
+        load(triangle(),
+             MESH ",'scene':1,'scenes':[{'nodes':[3]},{'nodes':[1]}],'nodes':["
+                  "{'mesh':0,'name':'é','scale':[2,3,1],'rotation':[0,0,0.70710678,0.70710678]},"
+                  "{'children':[0,2],'matrix':[1,0,0,0,0,1,0,0,0,0,1,0,10,20,30,1]},"
+                  "{'mesh':0},{'mesh':0}]");
     assert_int_equal(scene->objects.count, 2);
     assert_int_equal(scene->meshes.count, 1);
     assert_string_equal(scene->objects.items[0].name, "é");
@@ -166,13 +171,13 @@ static void lights_and_cameras_face_down_z(void **state)
 {
     (void)state;
     gn_scene *scene = load(
-        triangle(),
-        MESH ",'nodes':[{'mesh':0},{'translation':[5,0,0],'scale':[3,3,3],'camera':0,"
-             "'rotation':[0,0.70710678,0,0.70710678],'extensions':{'KHR_lights_punctual':{'light':0}}},"
-             "{'camera':1}],'cameras':[{'type':'perspective','perspective':{'yfov':0.5235987756}},"
-             "{'type':'orthographic','orthographic':{'xmag':1,'ymag':4}}],"
-             "'extensions':{'KHR_lights_punctual':{'lights':[{'type':'spot','intensity':6.2831853,"
-             "'range':9,'spot':{'outerConeAngle':1.57079637}}]}}");
+        triangle(), MESH
+        ",'nodes':[{'mesh':0},{'translation':[5,0,0],'scale':[3,3,3],'camera':0,"
+        "'rotation':[0,0.70710678,0,0.70710678],'extensions':{'KHR_lights_punctual':{'light':0}}},"
+        "{'camera':1}],'cameras':[{'type':'perspective','perspective':{'yfov':0.5235987756}},"
+        "{'type':'orthographic','orthographic':{'xmag':1,'ymag':4}}],"
+        "'extensions':{'KHR_lights_punctual':{'lights':[{'type':'spot','intensity':6.2831853,"
+        "'range':9,'spot':{'outerConeAngle':1.57079637}}]}}");
     const gn_light *light = &scene->lights.items[0];
     expect_vec3(light->position, 5, 0, 0);
     expect_vec3(light->direction, -1, 0, 0);
@@ -192,21 +197,39 @@ static gn_scene *load_material(const char *members, uint8_t vertex_alpha)
              ",'normalized':true");
     add_view(d, TGA_TEXEL, "");
     char body[2048];
-    snprintf(body, sizeof body,
-             PRIMITIVE("'attributes':{'POSITION':0,'TEXCOORD_2':1,'COLOR_0':2},'material':0") ","
-             "'images':[{'bufferView':3},{'uri':'data:,%%89PNG'}],"
-             "'samplers':[{'wrapS':33071,'wrapT':33648,'magFilter':9728}],"
-             "'textures':[{'source':0,'sampler':0},{'source':1}],"
-             "'materials':[{%s},{'normalTexture':{'index':1}}]", members);
+    snprintf(
+        body, sizeof body,
+        PRIMITIVE(
+            "'attributes':{'POSITION':0,'TEXCOORD_2':1,'COLOR_0':2},'material':0") ","
+                                                                                   "'images':[{'"
+                                                                                   "bufferView':3},"
+                                                                                   "{'uri':'data:,%"
+                                                                                   "%89PNG'}],"
+                                                                                   "'samplers':[{'"
+                                                                                   "wrapS':33071,'"
+                                                                                   "wrapT':33648,'"
+                                                                                   "magFilter':"
+                                                                                   "9728}],"
+                                                                                   "'textures':[{'"
+                                                                                   "source':0,'"
+                                                                                   "sampler':0},{'"
+                                                                                   "source':1}],"
+                                                                                   "'materials':[{%"
+                                                                                   "s},{'"
+                                                                                   "normalTexture':"
+                                                                                   "{'index':1}}]",
+        members);
     return load(d, body);
 }
 
 static void samplers_and_uv_sets(void **state)
 {
     (void)state;
-    gn_scene *scene = load_material(
-        "'pbrMetallicRoughness':{'baseColorTexture':{'index':0,'extensions':{'KHR_texture_transform':"
-        "{'texCoord':2,'offset':[5,6],'scale':[2,3],'rotation':1.5707963268}}}}", 255);
+    gn_scene *scene =
+        load_material("'pbrMetallicRoughness':{'baseColorTexture':{'index':0,'extensions':{'KHR_"
+                      "texture_transform':"
+                      "{'texCoord':2,'offset':[5,6],'scale':[2,3],'rotation':1.5707963268}}}}",
+                      255);
     const gn_sampler *map = &first_material(scene)->maps[GN_MAP_COLOR];
     assert_true(map->wrap_u == GN_WRAP_CLAMP && map->wrap_v == GN_WRAP_MIRROR && map->nearest);
     expect_vec3(gn_vec3_from(map->uv_matrix[0]), 0, 3, 5);
@@ -225,7 +248,8 @@ static void material_extensions(void **state)
         "'extensions':{'KHR_materials_emissive_strength':{'emissiveStrength':4},"
         "'KHR_materials_transmission':{'transmissionFactor':0.75},"
         "'KHR_materials_pbrSpecularGlossiness':{'glossinessFactor':0.75,"
-        "'specularGlossinessTexture':{'index':0}}}", 255);
+        "'specularGlossinessTexture':{'index':0}}}",
+        255);
     const gn_material *m = first_material(scene);
     expect_vec3((gn_vec3){m->emissive.g, m->transmission, m->roughness}, 2, 0.75, 0.25);
     assert_true(m->specular_glossiness && !m->double_sided);

@@ -40,8 +40,9 @@ static inline void add_data(document *d, int type, size_t width, const void *dat
     static const char *const names[17] = {"", "SCALAR", "VEC2", "VEC3", "VEC4", [16] = "MAT4"};
     static const size_t sizes[] = {1, 1, 2, 2, 0, 4, 4};
     char members[512];
-    snprintf(members, sizeof members, "'bufferView':%d,'componentType':%d,'type':'%s','count':%zu%s",
-             add_view(d, data, size, ""), type, names[width], size / width / sizes[type - I8], more);
+    snprintf(
+        members, sizeof members, "'bufferView':%d,'componentType':%d,'type':'%s','count':%zu%s",
+        add_view(d, data, size, ""), type, names[width], size / width / sizes[type - I8], more);
     add_accessor(d, members);
 }
 
@@ -111,7 +112,8 @@ static inline void expect_refusal(gn_load_desc desc, gn_status status, const cha
     if (gn_scene_load(&desc, &err))
         fail_msg("loaded, instead of \"%s\"", words);
     if (!strstr(err.message, words) || !strstr(err.message, desc.path) || err.status != status)
-        fail_msg("status %d, \"%s\", instead of %d, \"%s\"", err.status, err.message, status, words);
+        fail_msg("status %d, \"%s\", instead of %d, \"%s\"", err.status, err.message, status,
+                 words);
 }
 
 static inline void expect_vec3(gn_vec3 v, double x, double y, double z)

@@ -18,18 +18,21 @@ static int make_folders(void **state)
     check_write_bytes("upload/Maps/brick.tga", TGA_TEXEL);
     check_write_bytes("upload2/secret.tga", TGA_TEXEL);
     check_write("upload/text.tga", "version 1 of a pointer to a large file");
-    return symlink("../upload2/secret.tga", "upload/link.tga") | symlink("../upload2", "upload/door") |
-           symlink("Maps/brick.tga", "upload/inner.tga") | symlink("loop", "upload/loop") |
-           mkfifo("upload/pipe.tga", 0600);
+    return symlink("../upload2/secret.tga", "upload/link.tga") |
+           symlink("../upload2", "upload/door") | symlink("Maps/brick.tga", "upload/inner.tga") |
+           symlink("loop", "upload/loop") | mkfifo("upload/pipe.tga", 0600);
 }
 
 static gn_load_desc in_memory(const char *uri)
 {
     char body[2 * PATH_MAX];
-    snprintf(body, sizeof body,
-             PRIMITIVE("'attributes':{'POSITION':0},'material':0") ",'images':[{'uri':'%s'}],"
-             "'textures':[{'source':0}],"
-             "'materials':[{'emissiveFactor':[1,1,1],'emissiveTexture':{'index':0}}]", uri);
+    snprintf(
+        body, sizeof body,
+        PRIMITIVE("'attributes':{'POSITION':0},'material':0") ",'images':[{'uri':'%s'}],"
+                                                              "'textures':[{'source':0}],"
+                                                              "'materials':[{'emissiveFactor':[1,1,"
+                                                              "1],'emissiveTexture':{'index':0}}]",
+        uri);
     gn_load_desc desc = write_glb(triangle(), body);
     desc.path = "upload/model.glb";
     desc.warn = keep_warning;
@@ -63,9 +66,15 @@ static void paths_of_other_machines_are_found(void **state)
 {
     (void)state;
     const char *const uris[] = {
-        "Maps/brick.tga",         "./maps//BRICK.TGA",          "Maps\\\\brick.tga",
-        "../../Maps/brick.tga",   "C:\\\\Art\\\\maps\\\\brick.tga", "/no/such/Maps/brick.tga",
-        "file:///x/Maps/brick.tga", "inner.tga",                  "../upload/Maps/brick.tga",
+        "Maps/brick.tga",
+        "./maps//BRICK.TGA",
+        "Maps\\\\brick.tga",
+        "../../Maps/brick.tga",
+        "C:\\\\Art\\\\maps\\\\brick.tga",
+        "/no/such/Maps/brick.tga",
+        "file:///x/Maps/brick.tga",
+        "inner.tga",
+        "../upload/Maps/brick.tga",
     };
     for (size_t i = 0; i < GN_COUNT(uris); i++)
         if (!reaches(on_disk(uris[i])))
@@ -76,9 +85,13 @@ static void other_folders_need_allowing(void **state)
 {
     char absolute[PATH_MAX];
     snprintf(absolute, sizeof absolute, "%s/upload2/secret.tga", (const char *)*state);
-    const char *const uris[] = {"../upload2/secret.tga", "%2e%2e%2Fupload2/secret.tga",
-                                "..\\\\UPLOAD2\\\\secret.tga", "Maps/../../upload2/secret.tga",
-                                "link.tga", "door/secret.tga", absolute};
+    const char *const uris[] = {"../upload2/secret.tga",
+                                "%2e%2e%2Fupload2/secret.tga",
+                                "..\\\\UPLOAD2\\\\secret.tga",
+                                "Maps/../../upload2/secret.tga",
+                                "link.tga",
+                                "door/secret.tga",
+                                absolute};
     for (size_t i = 0; i < GN_COUNT(uris); i++) {
         gn_load_desc desc = on_disk(uris[i]);
         assert_false(reaches(desc));

@@ -115,7 +115,8 @@ static void expect_picture(const uint8_t *data, size_t size, int tolerance)
     for (int y = 0; y < HEIGHT; y++) {
         const uint8_t *row = (const uint8_t *)gn_texture_row(&texture, y);
         for (int i = 0; i < WIDTH * 4; i++)
-            assert_in_range(abs(row[i] - (i % 4 == 3 ? 255 : picture[y][i / 4][i % 4])), 0, tolerance);
+            assert_in_range(abs(row[i] - (i % 4 == 3 ? 255 : picture[y][i / 4][i % 4])), 0,
+                            tolerance);
     }
     gn_texture_release(&texture);
 
@@ -132,7 +133,8 @@ static void png_plain_and_interlaced(void **state)
         spng_set_option(png, SPNG_ENCODE_TO_BUFFER, 1);
         spng_set_ihdr(png, &(struct spng_ihdr){WIDTH, HEIGHT, 8, SPNG_COLOR_TYPE_TRUECOLOR,
                                                .interlace_method = interlace});
-        int code = spng_encode_image(png, picture, sizeof picture, SPNG_FMT_PNG, SPNG_ENCODE_FINALIZE);
+        int code =
+            spng_encode_image(png, picture, sizeof picture, SPNG_FMT_PNG, SPNG_ENCODE_FINALIZE);
         size_t size;
         uint8_t *data = spng_get_png_buffer(png, &size, &code);
         expect_picture(data, size, 0);
@@ -206,8 +208,8 @@ static void tga_and_bmp(void **state)
     (void)state;
     const uint8_t tga[18] = {[2] = 2, [12] = WIDTH, [14] = HEIGHT, [16] = 24};
     expect_bottom_up(tga, sizeof tga, sizeof picture[0]);
-    const uint8_t bmp[54] = {'B', 'M', [10] = 54, [14] = 40, [18] = WIDTH, [22] = HEIGHT, [26] = 1,
-                             [28] = 24};
+    const uint8_t bmp[54] = {
+        'B', 'M', [10] = 54, [14] = 40, [18] = WIDTH, [22] = HEIGHT, [26] = 1, [28] = 24};
     expect_bottom_up(bmp, sizeof bmp, (sizeof picture[0] + 3) / 4 * 4);
 }
 

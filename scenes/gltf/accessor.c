@@ -43,10 +43,12 @@ static void locate(gn_item item, gn_item view, layout *l)
     if (!bytes.data || l->count == 0)
         return;
     if (l->stride < size || l->stride > 4096)
-        gn_item_fail(item, GN_ERR_INPUT, "elements of %zu bytes cannot lie %zu apart", size, stride);
+        gn_item_fail(item, GN_ERR_INPUT, "elements of %zu bytes cannot lie %zu apart", size,
+                     stride);
     else if (offset + (l->count - 1) * l->stride + size > bytes.size)
-        gn_item_fail(item, GN_ERR_INPUT, "%zu elements do not fit the %zu bytes of bufferViews[%zu]",
-                     l->count, bytes.size, view.index);
+        gn_item_fail(item, GN_ERR_INPUT,
+                     "%zu elements do not fit the %zu bytes of bufferViews[%zu]", l->count,
+                     bytes.size, view.index);
     else
         l->data = bytes.data + offset;
 }
@@ -70,7 +72,8 @@ static uint32_t read_unsigned(const uint8_t *at, size_t type)
     if (type == INT8 || type == UINT8)
         return at[0];
     const uint32_t low = at[0] | (uint32_t)at[1] << 8;
-    return type == INT16 || type == UINT16 ? low : low | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
+    return type == INT16 || type == UINT16 ? low
+                                           : low | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
 }
 
 static float read_integer(const uint8_t *at, size_t type, bool normalized)
@@ -166,7 +169,8 @@ gn_floats gn_gltf_finite_floats(gn_item accessor, size_t width, bool lasting)
         return (gn_floats){0};
     for (size_t i = 0; i < floats.count * floats.width; i++) {
         if (!isfinite(floats.data[i])) {
-            gn_item_fail(accessor, GN_ERR_INPUT, "element %zu is NaN or infinite", i / floats.width);
+            gn_item_fail(accessor, GN_ERR_INPUT, "element %zu is NaN or infinite",
+                         i / floats.width);
             return (gn_floats){0};
         }
     }

@@ -205,9 +205,10 @@ bool gn_gltf_charge(gn_item place, size_t count, size_t size)
 {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > place.gltf->budget)
-        gn_item_fail(place, GN_ERR_LIMIT,
-                     "with these %zu elements the model unfolds past the limit of %d times its size",
-                     count, BUDGET_PER_BYTE);
+        gn_item_fail(
+            place, GN_ERR_LIMIT,
+            "with these %zu elements the model unfolds past the limit of %d times its size", count,
+            BUDGET_PER_BYTE);
     else
         place.gltf->budget -= bytes;
     return !place.gltf->failed;

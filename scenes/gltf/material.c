@@ -72,8 +72,8 @@ static int uv_slot(gn_gltf_material *result, size_t set)
 static void leave_out(gn_item info, const char *key, const char *reason)
 {
     gn_gltf *gltf = info.gltf;
-    gn_item_check(gltf->root, gn_reader_warn(gltf->reader, "materials[%zu]: %s %s", info.index, key,
-                                             reason));
+    gn_item_check(gltf->root,
+                  gn_reader_warn(gltf->reader, "materials[%zu]: %s %s", info.index, key, reason));
 }
 
 /* Returns the textureInfo, which may hold a strength. */
@@ -197,7 +197,8 @@ static void read_material(gn_item item, gn_gltf_material *result)
     if (item.gltf->failed)
         return;
     result->normal_mapped = d.material.maps[GN_MAP_NORMAL].texture != 0;
-    result->id = gn_scene_add_material(item.gltf->reader->scene, &d.material, item.gltf->reader->err);
+    result->id =
+        gn_scene_add_material(item.gltf->reader->scene, &d.material, item.gltf->reader->err);
     gn_item_check(item, result->id != 0);
 }
 

@@ -67,7 +67,8 @@ static void list_with_ancestors(gn_item item, uint16_t *depths)
     gn_node *path[GN_MAX_NESTING + 1];
     size_t length = 0;
     gn_node *node = &gltf->nodes[item.index];
-    for (; node && depths[node - gltf->nodes] == 0 && length < GN_COUNT(path); node = node->parent) {
+    for (; node && depths[node - gltf->nodes] == 0 && length < GN_COUNT(path);
+         node = node->parent) {
         depths[node - gltf->nodes] = ON_PATH;
         path[length++] = node;
     }

@@ -77,8 +77,10 @@ static void add_objects(gn_item item, gn_parts *parts)
         if (skinned)
             mount.local = gn_transform_mul(&mount.local, &unmirror);
         const gn_transform transform = gn_mount_transform(&mount);
-        const gn_object_desc desc = {
-            .name = name, .parts = parts->items, .part_count = parts->count, .transform = &transform};
+        const gn_object_desc desc = {.name = name,
+                                     .parts = parts->items,
+                                     .part_count = parts->count,
+                                     .transform = &transform};
         if (gn_item_check(item, gn_reader_add_object(gltf->reader, &desc)) &&
             gltf->rig->channels.count > 0)
             gn_gltf_allocated(gltf, GN_PUSH(&gltf->rig->objects, mount));
@@ -152,9 +154,9 @@ static void add_camera(gn_item item, gn_box box)
         mount.fov = degrees(gn_item_number(lens, "yfov", 0));
     if (mount.ortho_height == 0 && !(mount.fov > 0 && mount.fov < 180)) {
         if (!gltf->failed)
-            gn_item_check(gltf->root,
-                          gn_reader_warn(gltf->reader, "cameras[%zu]: its field of view is unusable",
-                                         camera.index));
+            gn_item_check(gltf->root, gn_reader_warn(gltf->reader,
+                                                     "cameras[%zu]: its field of view is unusable",
+                                                     camera.index));
         mount.fov = 0;
     }
     const gn_camera facing = gn_mount_camera(&mount);

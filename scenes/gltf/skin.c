@@ -8,8 +8,8 @@ static void read_skin(gn_item item, gn_skin *skin)
 {
     gn_gltf *gltf = item.gltf;
     const gn_item joints = gn_item_array(item, "joints");
-    const gn_floats matrices = gn_gltf_finite_floats(
-        gn_item_follow(item, "inverseBindMatrices", "accessors"), 16, false);
+    const gn_floats matrices =
+        gn_gltf_finite_floats(gn_item_follow(item, "inverseBindMatrices", "accessors"), 16, false);
     skin->joint_count = gn_item_count(joints);
     if (matrices.data && matrices.count < skin->joint_count)
         gn_item_fail(item, GN_ERR_INPUT, "has %zu joints but %zu matrices", skin->joint_count,
@@ -60,8 +60,9 @@ static void read_influences(gn_item primitive, size_t first, bool lasting, gn_de
         char joints[32], weights[32];
         snprintf(joints, sizeof joints, "JOINTS_%zu", n);
         snprintf(weights, sizeof weights, "WEIGHTS_%zu", n);
-        const gn_influences set = {gn_gltf_attribute(attributes, joints, 4, first, count, lasting),
-                                   gn_gltf_attribute(attributes, weights, 4, first, count, lasting)};
+        const gn_influences set = {
+            gn_gltf_attribute(attributes, joints, 4, first, count, lasting),
+            gn_gltf_attribute(attributes, weights, 4, first, count, lasting)};
         if (!set.joints || !set.weights || !gn_gltf_charge(primitive, count, 8 * sizeof(float)))
             return;
         check_influences(primitive, set, deformer);
