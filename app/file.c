@@ -176,11 +176,28 @@ bool app_file_check_writable(const char *path, gn_error *err)
     return fail_write(path, GN_ERR_INPUT, err);
 }
 
+bool app_file_check_distinct(const char *path, const char *input, gn_error *err)
+{
+    return app_file_is_stream(path) || !app_path_same_file(path, input) ||
+           APP_FAIL_USAGE(err, "will not overwrite %s, which is an input", path);
+}
+
 bool app_file_check_not_input(const char *path, const gn_scene *scene, gn_error *err)
 {
     const gn_scene_info info = gn_scene_get_info(scene);
-    for (size_t i = 0; !app_path_is_standard(path) && i < info.file_count; i++)
-        if (app_path_same_file(path, info.files[i]))
-            return APP_FAIL_USAGE(err, "will not overwrite %s, which is an input", path);
+    for (size_t i = 0; i < info.file_count; i++)
+        if (!app_file_check_distinct(path, info.files[i], err))
+            return false;
     return true;
+}
+
+void app_file_make_folders(const char *path)
+{
+    app_path folder;
+    app_path_format(&folder, "%s", path);
+    for (char *slash = folder.text; *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(folder.text, 0777);
+        *slash = '/';
+    }
 }

@@ -25,8 +25,12 @@ bool app_file_write(const char *path, const void *data, size_t size, gn_error *e
 /* Fails if it is plain before any work that `path` cannot be written. */
 bool app_file_check_writable(const char *path, gn_error *err);
 
-/* Fails if `path` is, under any name, one of the files that the scene was read from. */
+/* These fail if `path` is, under any name, `input` or a file that the scene was read from. */
+bool app_file_check_distinct(const char *path, const char *input, gn_error *err);
 bool app_file_check_not_input(const char *path, const gn_scene *scene, gn_error *err);
 
 /* Whether `path` is standard output, a pipe or a device, which is written to and not replaced. */
 bool app_file_is_stream(const char *path);
+
+/* Makes the folders that lead to `path`. A failure shows when the file is written. */
+void app_file_make_folders(const char *path);

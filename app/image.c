@@ -92,6 +92,12 @@ bool app_format_of(const char *path, app_format *format, gn_error *err)
            APP_FAIL_USAGE(err, "%s: the name must end in .png, .jpg, .exr or .npy", path);
 }
 
+bool app_picture_format_of(const char *path, app_format *format, gn_error *err)
+{
+    return (app_format_of(path, format, err) && !app_format_is_data(*format)) ||
+           APP_FAIL_USAGE(err, "%s: the name must end in .png or .jpg", path);
+}
+
 bool app_format_is_data(app_format format)
 {
     return format == APP_EXR || format == APP_NPY;

@@ -30,6 +30,9 @@ enum { APP_JPEG_QUALITY = 92 };
 /* The format that a path's extension names. */
 bool app_format_of(const char *path, app_format *format, gn_error *err);
 
+/* The same, for what can only be a PNG or a JPEG. */
+bool app_picture_format_of(const char *path, app_format *format, gn_error *err);
+
 /* EXR and NumPy files hold floats, for programs; PNG and JPEG hold bytes, for the eye. */
 bool app_format_is_data(app_format format);
 

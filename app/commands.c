@@ -1,0 +1,7 @@
+#include "commands.h"
+
+#include "view.h"
+
+const app_command *const app_commands[] = {
+    &app_render_command, &app_view_command, &app_diff_command, &app_examples_command, NULL,
+};

@@ -1,0 +1,79 @@
+#include "commands.h"
+#include "difference.h"
+#include "report.h"
+
+#include <stdlib.h>
+
+typedef struct diff_options {
+    const char *output;
+    app_tolerance tolerance;
+} diff_options;
+
+static const app_option OPTIONS[] = {
+    {"output", 'o', "FILE", "Write a picture of the differences.", APP_TEXT,
+     offsetof(diff_options, output), 0, 0},
+    APP_TOLERANCE_OPTIONS(diff_options, tolerance),
+    {0},
+};
+
+static bool check_output(const char *output, app_list inputs, app_format *format, gn_error *err)
+{
+    for (size_t i = 0; i < inputs.count; i++)
+        if (!app_file_check_distinct(output, inputs.items[i], err))
+            return false;
+    return app_picture_format_of(output, format, err) && app_file_check_writable(output, err);
+}
+
+static bool diff(const diff_options *options, app_list inputs, bool *same, gn_error *err)
+{
+    const char *output = options->output;
+    app_format format = APP_PNG, read_format;
+    if (inputs.count != 2)
+        return APP_FAIL_USAGE(err, "diff takes two pictures; see gnomon diff --help");
+    if (output && !check_output(output, inputs, &format, err))
+        return false;
+
+    app_image a = {0}, b = {0}, picture = {0};
+    app_difference difference;
+    const bool ok =
+        app_image_read(inputs.items[0], &a, &read_format, err) &&
+        app_image_read(inputs.items[1], &b, &read_format, err) &&
+        app_compare(&a, &b, options->tolerance, &difference, output ? &picture : NULL, err) &&
+        (!picture.pixels || app_image_write(&picture, output, format, err));
+    if (ok) {
+        app_difference_print(&difference, NULL,
+                             output && app_file_is_stream(output) ? stderr : stdout);
+        *same = difference.same;
+    }
+    free(a.pixels);
+    free(b.pixels);
+    free(picture.pixels);
+    return ok;
+}
+
+static int run(int argc, char **argv)
+{
+    diff_options options = {0};
+    app_args args;
+    app_parse(&app_diff_command, argc, argv, &options, &args);
+    gn_error err;
+    bool same = false;
+    const bool ok = diff(&options, args.operands, &same, &err);
+    app_args_free(&app_diff_command, &options, &args);
+    if (!ok)
+        return app_report(&err);
+    return same ? APP_EXIT_OK : APP_EXIT_DIFFERENT;
+}
+
+const app_command app_diff_command = {
+    .name = "diff",
+    .operands = "A B",
+    .summary = "Compare two pictures.",
+    .details = "A and B are PNG, JPEG, EXR or NumPy files. Prints the number of pixels that "
+               "differ, the largest difference and the PSNR, and exits with 1 if the pictures "
+               "differ by more than is allowed.\n"
+               "The picture of the differences runs from red to yellow where pixels differ, and "
+               "is blue where they are off by no more than the tolerance.",
+    .options = OPTIONS,
+    .run = run,
+};

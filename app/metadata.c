@@ -1,0 +1,98 @@
+/* Jansson passes a NULL on through every call here, so only the final text needs checking. */
+#include "metadata.h"
+
+#include "options.h"
+#include "report.h"
+
+#include <jansson.h>
+#include <string.h>
+
+static json_t *append(json_t *array, json_t *item)
+{
+    if (json_array_append_new(array, item) == 0)
+        return array;
+    json_decref(array);
+    return NULL;
+}
+
+static json_t *pack_vector(gn_vec3 v)
+{
+    return json_pack("[fff]", v.x, v.y, v.z);
+}
+
+/* Adding zero turns -0 into 0. */
+static json_t *pack_matrix(const gn_transform *transform)
+{
+    json_t *rows = json_array();
+    for (int i = 0; i < 3; i++) {
+        const double *m = transform->m[i];
+        rows = append(rows, json_pack("[ffff]", m[0] + 0.0, m[1] + 0.0, m[2] + 0.0, m[3] + 0.0));
+    }
+    return append(rows, json_pack("[ffff]", 0.0, 0.0, 0.0, 1.0));
+}
+
+static json_t *pack_camera(gn_camera_matrices m, int axes)
+{
+    const bool opengl = axes == APP_AXES_OPENGL;
+    for (int axis = 1; opengl && axis < 3; axis++) {
+        for (int i = 0; i < 4; i++)
+            m.world_to_camera.m[axis][i] *= -1;
+        for (int i = 0; i < 3; i++)
+            m.camera_to_world.m[i][axis] *= -1;
+    }
+    return json_pack("{ss ss sb sf sf sf sf s[[fff][fff][fff]] so so}", //
+                     "axes", opengl ? "opengl" : "opencv",              //
+                     "convention",
+                     opengl ? "+X right, +Y up, -Z ahead; the top left pixel's centre is (0, 0)"
+                            : "+X right, +Y down, +Z ahead; the top left pixel's centre is (0, 0)",
+                     "orthographic", m.orthographic,                                //
+                     "fx", m.fx, "fy", m.fy, "cx", m.cx, "cy", m.cy,                //
+                     "intrinsics", m.fx, 0.0, m.cx, 0.0, m.fy, m.cy, 0.0, 0.0, 1.0, //
+                     "camera_to_world", pack_matrix(&m.camera_to_world),            //
+                     "world_to_camera", pack_matrix(&m.world_to_camera));
+}
+
+static json_t *pack_box(gn_box box)
+{
+    if (box.min.x > box.max.x)
+        return json_null();
+    return json_pack("{soso}", "min", pack_vector(box.min), "max", pack_vector(box.max));
+}
+
+static json_t *pack_objects(const gn_scene *scene)
+{
+    json_t *objects = json_array();
+    gn_object_info info;
+    for (gn_id id = 1; objects && gn_scene_get_object(scene, id, &info, NULL); id++) {
+        if (!info.scenery)
+            objects = append(objects, json_pack("{sI ss? so so}", "id", (json_int_t)id, "name",
+                                                info.name, "box", pack_box(info.box),
+                                                "object_to_world", pack_matrix(&info.transform)));
+    }
+    return objects;
+}
+
+bool app_metadata_encode(const gn_frame_desc *frame, app_job job, int axes, double depth_unit,
+                         app_bytes *file, gn_error *err)
+{
+    const int width = frame->settings.width, height = frame->settings.height;
+    gn_camera_matrices matrices;
+    if (!gn_camera_get_matrices(frame->camera, width, height, &matrices, err))
+        return false;
+    /* A path that is not UTF-8 has no JSON form, and becomes null. */
+    json_t *root = json_pack("{so? sI sf si si so* so so}",                               //
+                             "input", json_string(job.input),                             //
+                             "frame", (json_int_t)job.frame,                              //
+                             "time", gn_scene_get_info(frame->scene).time,                //
+                             "width", width, "height", height,                            //
+                             "depth_unit", depth_unit > 0 ? json_real(depth_unit) : NULL, //
+                             "camera", pack_camera(matrices, axes),                       //
+                             "objects", pack_objects(frame->scene));
+    char *text = json_dumps(root, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
+    json_decref(root);
+    if (!text)
+        return APP_FAIL_MEMORY(err);
+    *file = (app_bytes){text, strlen(text) + 1};
+    text[file->size - 1] = '\n';
+    return true;
+}
