@@ -220,3 +220,11 @@ void app_args_free(const app_command *command, void *own, app_args *args)
     free(args->setting_names.items);
     free(args->setting_values.items);
 }
+
+bool app_args_has_setting(const app_args *args, const char *name)
+{
+    for (size_t i = 0; i < args->setting_names.count; i++)
+        if (strcmp(args->setting_names.items[i], name) == 0)
+            return true;
+    return false;
+}

@@ -74,3 +74,6 @@ void app_parse(const app_command *command, int argc, char **argv, void *own, app
 
 /* Frees the lists in `args` and `own`. */
 void app_args_free(const app_command *command, void *own, app_args *args);
+
+/* Whether the library's option of this name was given. */
+bool app_args_has_setting(const app_args *args, const char *name);

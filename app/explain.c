@@ -1,0 +1,153 @@
+#include "aov.h"
+#include "canvas.h"
+#include "commands.h"
+#include "report.h"
+#include "study.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Two rows; the steps run down the columns. */
+enum { LIGHT_VIEW, DISTANCE, VERDICT, MAP, STORED, RESULT, PANEL_COUNT };
+
+static const struct {
+    const char *title, *caption;
+} LABELS[] = {
+    [LIGHT_VIEW] = {"1  What the light sees", "All of it is lit; all else is in shadow"},
+    [MAP] = {"2  Its depth map", "The nearest surface; brighter is nearer"},
+    [DISTANCE] = {"3  Distance from the light", "Of each point that the camera sees"},
+    [STORED] = {"4  What the map holds there", "Brighter than in 3 where something is in between"},
+    [VERDICT] = {"5  The comparison", "Black where the map holds something nearer"},
+    [RESULT] = {"6  The result", "Each light counts only where it reaches"},
+};
+
+static bool draw_aov(const app_study *study, const gn_frame_desc *frame, const char *name,
+                     app_image *image, gn_error *err)
+{
+    app_layer layer = {0};
+    const bool parsed = app_aov_parse(name, &layer.aov, err);
+    layer.aov.light = study->light;
+    const bool ok = parsed && app_draw(study->renderer, frame, &layer, 1, err) &&
+                    app_layer_for_eye(&layer, true, err);
+    app_image_replace(image, layer.image);
+    return ok;
+}
+
+/* A point light's six views lie as its maps do: a column for each axis. */
+static bool draw_light_view(const app_study *study, const gn_map_info *map, app_image *image,
+                            gn_error *err)
+{
+    const int rows = map->face_count > 1 ? 2 : 1;
+    const int side = (study->frame.settings.height + rows - 1) / rows;
+    *image =
+        (app_image){.width = side * map->face_count / rows, .height = side * rows, .channels = 4};
+    if (!app_image_alloc(image, err))
+        return false;
+    app_fill(image, (app_rect){0, 0, image->width, image->height}, 0x000000ff);
+
+    gn_frame_desc frame = study->frame;
+    frame.settings.width = frame.settings.height = side;
+    app_image view = {0};
+    bool ok = true;
+    for (int face = 0; ok && face < map->face_count; face++) {
+        frame.camera = &map->cameras[face];
+        ok = draw_aov(study, &frame, "color", &view, err);
+        if (ok)
+            app_blit(image, (app_rect){face / 2 * side, face % 2 * side, side, side}, &view);
+    }
+    free(view.pixels);
+    return ok;
+}
+
+static bool copy_half(const app_image *both, size_t index, app_image *half, gn_error *err)
+{
+    *half = *both;
+    half->height /= 2;
+    if (!app_image_alloc(half, err))
+        return false;
+    const size_t size = app_image_pixel_count(half) * app_image_pixel_size(half);
+    memcpy(half->pixels, (const char *)both->pixels + index * size, size);
+    return true;
+}
+
+/* Both distances are drawn into one image, so that they get the same scale of greys. */
+static bool draw_distances(const app_study *study, app_panel *panels, gn_error *err)
+{
+    gn_frame_desc frame = study->frame;
+    app_layer both = {.image = {.width = frame.settings.width,
+                                .height = 2 * frame.settings.height,
+                                .channels = 1,
+                                .sample = APP_F32,
+                                .distances = true}};
+    if (!app_image_alloc(&both.image, err))
+        return false;
+    float *top = both.image.pixels, *bottom = top + app_image_pixel_count(&both.image) / 2;
+    const gn_id light = (gn_id)study->light + 1;
+    const gn_output outputs[] = {
+        {.kind = GN_OUTPUT_LIGHT_DISTANCE, .pixels = top, .light = light},
+        {.kind = GN_OUTPUT_MAP_DISTANCE, .pixels = bottom, .light = light}};
+    frame.outputs = outputs;
+    frame.output_count = APP_COUNT(outputs);
+    const bool ok = gn_render(study->renderer, &frame, err) &&
+                    app_layer_for_eye(&both, true, err) &&
+                    copy_half(&both.image, 0, &panels[DISTANCE].image, err) &&
+                    copy_half(&both.image, 1, &panels[STORED].image, err);
+    free(both.image.pixels);
+    return ok;
+}
+
+static void label(app_study *study, const gn_light *light, const gn_map_info *map)
+{
+    static const char *const types[] = {[GN_LIGHT_DIRECTIONAL] = "directional",
+                                        [GN_LIGHT_SPOT] = "spot",
+                                        [GN_LIGHT_POINT] = "point"};
+    app_sheet *sheet = &study->sheet;
+    sheet->count = PANEL_COUNT;
+    sheet->columns = PANEL_COUNT / 2;
+    snprintf(sheet->title, sizeof sheet->title, "How the shadows in %s are made", study->name);
+    snprintf(sheet->subtitle, sizeof sheet->subtitle,
+             "Light %d, a %s light. Its classic map has %s%d × %d texels and holds distances from "
+             "%.3g to %.3g.",
+             study->light, types[light->type], map->face_count > 1 ? "6 × " : "", map->size,
+             map->size, map->near, map->far);
+    for (int i = 0; i < PANEL_COUNT; i++) {
+        app_panel *panel = &sheet->panels[i];
+        snprintf(panel->title, sizeof panel->title, "%s", LABELS[i].title);
+        snprintf(panel->caption, sizeof panel->caption, "%s", LABELS[i].caption);
+    }
+}
+
+static bool fill(app_study *study, gn_error *err)
+{
+    const gn_frame_desc *frame = &study->frame;
+    const gn_id id = (gn_id)study->light + 1;
+    gn_light light;
+    gn_map_info map;
+    if (!gn_scene_get_light(frame->scene, id, &light, err) ||
+        !gn_map_get_info(frame, id, &map, err))
+        return false;
+    label(study, &light, &map);
+    app_panel *panels = study->sheet.panels;
+    return draw_light_view(study, &map, &panels[LIGHT_VIEW].image, err) &&
+           draw_aov(study, frame, "map", &panels[MAP].image, err) &&
+           draw_distances(study, panels, err) &&
+           draw_aov(study, frame, "shadow", &panels[VERDICT].image, err) &&
+           draw_aov(study, frame, "color", &panels[RESULT].image, err);
+}
+
+static int run(int argc, char **argv)
+{
+    return app_study_run(&app_explain_command, argc, argv, NULL, fill);
+}
+
+const app_command app_explain_command = {
+    .name = "explain",
+    .operands = "INPUT -o FILE",
+    .summary = "Write a sheet that shows how a frame's shadows come about.",
+    .details = "The sheet follows one light from its view and its depth map, through the "
+               "comparison of distances, to the result. --resolution sets the size of one panel.",
+    .options = (const app_option[]){APP_STUDY_OPTIONS, {0}},
+    .draws = true,
+    .run = run,
+};
