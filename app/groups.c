@@ -82,18 +82,19 @@ static app_option describe_setting(const gn_option *setting, option_text *text)
         [GN_OPTION_NUMBER] = "X",
         [GN_OPTION_RESOLUTION] = "WxH",
     };
-    app_option option = {.name = setting->name, .help = setting->help, .type = APP_SETTING};
-    if (setting->kind == GN_OPTION_FLAG)
+    app_option option = {.name = setting->name, .help = text->help, .type = APP_SETTING};
+    if (setting->kind == GN_OPTION_FLAG) {
+        snprintf(text->help, sizeof text->help, "%s.", setting->help);
         return option;
+    }
     snprintf(text->value, sizeof text->value, "%s", placeholders[setting->kind]);
     for (size_t i = 0; setting->kind == GN_OPTION_CHOICE && setting->choices[i]; i++) {
         const size_t used = strlen(text->value);
         snprintf(text->value + used, sizeof text->value - used, "%s%s", i ? "|" : "",
                  setting->choices[i]);
     }
-    snprintf(text->help, sizeof text->help, "%s Default: %s.", setting->help, setting->preset);
+    snprintf(text->help, sizeof text->help, "%s. Default: %s.", setting->help, setting->preset);
     option.value = text->value;
-    option.help = text->help;
     return option;
 }
 

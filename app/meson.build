@@ -53,3 +53,29 @@ app_common_dep = declare_dependency(
   include_directories: include_directories('..'),
   dependencies: app_deps,
 )
+
+command_sources = files(
+  'batch.c',
+  'commands.c',
+  'compare.c',
+  'diff.c',
+  'difference.c',
+  'examples.c',
+  'explain.c',
+  'guard.c',
+  'metadata.c',
+  'pattern.c',
+  'plan.c',
+  'render.c',
+  'sequence.c',
+  'sheet.c',
+  'shot.c',
+  'study.c',
+)
+app_commands = static_library('gnomon-commands', command_sources, dependencies: app_common_dep)
+
+executable('gnomon', 'main.c',
+  dependencies: app_common_dep,
+  link_with: app_commands,
+  build_by_default: false,
+)

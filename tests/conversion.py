@@ -1,0 +1,106 @@
+"""Formats that go through the assimp program."""
+
+import base64
+import json
+import os
+import shutil
+import signal
+import struct
+import subprocess
+import time
+import unittest
+from pathlib import Path
+
+import numpy as np
+from command import GNOMON, CommandTest, pixels, write_textured
+from PIL import Image
+
+TRIANGLE = struct.pack("<9f", 0, 0, 0, 1, 0, 0, 0, 1, 0)
+
+
+def write_foreign_gltf(path: str, uri: str) -> None:
+    """A triangle whose file asks for Draco, so that assimp is the one to open its buffer."""
+    accessor = {"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}
+    model = {
+        "asset": {"version": "2.0"},
+        "extensionsUsed": ["KHR_draco_mesh_compression"],
+        "extensionsRequired": ["KHR_draco_mesh_compression"],
+        "scene": 0,
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{**accessor, "min": [0, 0, 0], "max": [1, 1, 0]}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "buffers": [{"uri": uri, "byteLength": 36}],
+    }
+    Path(path).write_text(json.dumps(model))
+
+
+def export(source: str, target: str) -> None:
+    subprocess.run(["assimp", "export", source, target], capture_output=True, check=True)
+
+
+class Conversion(CommandTest):
+    def setUp(self) -> None:
+        super().setUp()
+        Path("scratch").mkdir()
+        Path("upload").mkdir()
+        self.env = {**os.environ, "TMPDIR": os.path.abspath("scratch")}
+
+    def tearDown(self) -> None:
+        self.assertEqual(os.listdir("scratch"), [])
+
+    def test_formats_keep_their_shape(self) -> None:
+        self.render("pyramid.obj", "--aov", "depth=expected.npy")
+        for extension in "fbx", "dae", "3ds":
+            with self.subTest(extension):
+                export("pyramid.obj", f"model.{extension}")
+                name = f"-a b;$(c).{extension}"
+                os.rename(f"model.{extension}", name)
+                up = "z" if extension == "3ds" else "y"
+                self.render("--aov", "depth=z.npy", "--up", up, "--", name, env=self.env)
+                self.assert_close(np.load("z.npy"), np.load("expected.npy"), 1e-3)
+
+    def test_textures_are_found_and_protected(self) -> None:
+        write_textured("upload/poster", "paper.png")
+        Image.new("RGB", (2, 2), (0, 255, 0)).save("upload/paper.png")
+        export("upload/poster.obj", "upload/poster.dae")
+        self.render("upload/poster.dae", "--aov", "albedo=a.png", "--strict", env=self.env)
+        self.assert_same(pixels("a.png")[32, 32], [0, 255, 0])
+        self.assert_refused("is an input", "render", "upload/poster.dae", "-o", "upload/paper.png")
+
+    def test_the_converter_stays_in_the_folder(self) -> None:
+        Path("private.bin").write_bytes(TRIANGLE)
+        os.symlink("../private.bin", "upload/link.bin")
+        shutil.copy("private.bin", "upload/own.bin")
+        args = ("upload/model.gltf", "-o", "a.png")
+        for uri in "../private.bin", "link.bin":
+            write_foreign_gltf("upload/model.gltf", uri)
+            self.assert_refused("--allow-folder", "render", *args, env=self.env)
+            self.render(*args, "--allow-folder", ".", env=self.env)
+        for uri in "own.bin", "data:;base64," + base64.b64encode(TRIANGLE).decode():
+            write_foreign_gltf("upload/model.gltf", uri)
+            self.render(*args, env=self.env)
+
+    def test_a_broken_file_and_a_missing_program(self) -> None:
+        Path("bad.fbx").write_text("Kaydara FBX Binary  ")
+        args = ("render", "bad.fbx", "-o", "a.png")
+        self.assert_refused("bad.fbx: assimp cannot", *args, env=self.env)
+        self.assert_refused("assimp-utils", *args, env={**self.env, "PATH": "/nowhere"})
+
+    def test_a_stuck_converter_is_stopped(self) -> None:
+        """Nobody writes to the pipe, so opening it never ends."""
+        os.mkfifo("upload/pipe.bin")
+        write_foreign_gltf("upload/model.gltf", "pipe.bin")
+        args = ("render", "upload/model.gltf", "-o", "a.png")
+        self.assert_refused("more than 0.5 s", *args, "--convert-seconds=0.5", env=self.env)
+
+        with subprocess.Popen([GNOMON, *args], env=self.env) as process:
+            while not os.listdir("scratch") and process.poll() is None:
+                time.sleep(0.01)
+            process.terminate()
+            self.assertEqual(process.wait(), -signal.SIGTERM)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,136 @@
+"""Mistakes and mishaps: a clear message, and no file lost or half written."""
+
+import os
+import resource
+import stat
+import unittest
+from pathlib import Path
+
+from command import CommandTest, listing, pixels, write_textured
+from PIL import Image
+
+
+class Options(CommandTest):
+    def test_mistakes_are_refused_before_the_input_is_read(self) -> None:
+        for cause, *args in [
+            ('"--shadowz"', "--shadowz"),
+            ('"-q"', "-q"),
+            ("--threads needs a value", "--threads"),
+            ("--strict takes no value", "--strict=yes"),
+            ("--threads", "--threads", "1.5"),
+            ("--threads", "--threads", "0"),
+            ("--time", "--time", "nan"),
+            ("--resolution", "--resolution", "0x10"),
+            ("--resolution", "--resolution", "99999x99999"),
+            ("--shadows", "--shadows", "soft"),
+            ("--shadow-size", "--shadow-size", "64"),
+            ("y|z|x", "--up", "w"),
+            ("X,Y,Z", "--eye", "1,2"),
+            ("X,Y,Z", "--eye", "1,2,3,4"),
+            ("--pose", "--pose", "1,0,0,0,0,1,0,0,0,0,-1,0"),
+            ("--pose", "--pose", "1,0,0,0,0,1,0,0,0,0,1,0,3,4,5,1"),
+            ("cannot go with", "--view", "0,0", "--camera", "0"),
+            ("give one of", "--turntable", "2", "--frames", "2"),
+            ("NAME=FILE", "--aov", "depth"),
+            ("normal", "--aov", "normals=n.npy"),
+            ("not about one light", "--aov", "depth:1=z.npy"),
+            ("a face is", "--aov", "map:0:up=z.npy"),
+            ("must end in", "--aov", "depth=z.tiff"),
+            ("folder does not exist", "--aov", "depth=nowhere/z.npy"),
+            ("is a folder", "--metadata", "."),
+            ("the fields are", "--metadata", "{nmae}.json"),
+            ("--shard", "--shard", "0/2"),
+            ("--shard", "--shard", "3/2"),
+            ("--depth-unit", "--depth-unit", "0.001"),
+            ("--reference", "--tolerance", "2"),
+        ]:
+            with self.subTest(args):
+                self.assert_refused(cause, "render", "missing.obj", "-o", "a.png", *args)
+
+    def test_what_is_missing_is_named(self) -> None:
+        self.assert_refused("an input", "render", "-o", "a.png")
+        self.assert_refused("an output", "render", "sun")
+        self.assert_refused("rendre", "rendre")
+        self.assert_refused("miss?ing.obj", "render", "miss\ning.obj", "-o", "a.png")
+        self.assert_refused("has 2", "render", "stage.json", "-o", "a.png", "--aov=shadow:2=s.png")
+        self.assert_refused("point light", "render", "stage.json", "--aov=map:0:+x=s.png")
+
+
+class Inputs(CommandTest):
+    def setUp(self) -> None:
+        super().setUp()
+        write_textured("poster", "paper.png")
+        Image.new("RGB", (2, 2), (0, 255, 0)).save("paper.png")
+
+    def test_no_file_that_was_read_is_overwritten(self) -> None:
+        os.symlink("paper.png", "soft.png")
+        os.link("paper.png", "hard.png")
+        Path("cameras.json").write_text('[{"position": [1, 2, 3]}]')
+        for args in [
+            ["poster.obj", "-o", "paper.png"],
+            ["poster.obj", "-o", "soft.png"],
+            ["poster.obj", "-o", "new.png", "--aov", "depth=hard.png"],
+            ["poster.obj", "--metadata", "poster.mtl"],
+            ["stage.json", "--metadata", "{name}.json"],
+            ["stage.json", "--metadata", "square.obj"],
+            ["sun", "--cameras", "cameras.json", "--metadata", "cameras.json"],
+            ["sun", "--reference", "paper.png", "-o", "soft.png"],
+        ]:
+            with self.subTest(args):
+                self.assert_refused("is an input", "render", *args)
+        self.assert_refused("is an input", "explain", "poster.obj", "-o", "soft.png")
+        self.assert_refused("is an input", "diff", "paper.png", "paper.png", "-o", "hard.png")
+
+    def test_the_texture_of_a_later_input_is_kept(self) -> None:
+        os.rename("pyramid.obj", "paper.obj")
+        texture = Path("paper.png").read_bytes()
+        self.render("paper.obj", "poster.obj", "-o", "{name}.png", status=2)
+        self.assertEqual(Path("paper.png").read_bytes(), texture)
+        self.assertTrue(Path("poster.png").exists())
+
+    def test_a_missing_texture_is_a_warning_unless_strict(self) -> None:
+        Path("paper.png").unlink()
+        self.assert_refused("paper.png", "render", "poster.obj", "-o", "a.png", "--strict")
+        self.assertRegex(self.render("poster.obj", "-o", "a.png").stderr, rb"warning: .*paper.png")
+
+    def test_other_folders_must_be_allowed(self) -> None:
+        Path("upload").mkdir()
+        write_textured("upload/poster", "../paper.png")
+        args = ("upload/poster.obj", "--aov", "albedo=a.png")
+        self.assertIn(b"--allow-folder", self.render(*args).stderr)
+        self.assert_same(pixels("a.png")[32, 32], [255, 255, 255])
+        self.render(*args, "--allow-folder", ".")
+        self.assert_same(pixels("a.png")[32, 32], [0, 255, 0])
+
+    def test_standard_input_reaches_no_file(self) -> None:
+        args = ("render", "-", "-o", "a.png", "--strict")
+        self.assert_refused("poster.mtl", *args, input=Path("poster.obj").read_bytes())
+        self.assert_refused("standard input", *args, input=Path("stage.json").read_bytes())
+        self.assert_refused("empty", *args, input=b"")
+
+
+class Outputs(CommandTest):
+    def test_a_failed_write_leaves_the_old_files(self) -> None:
+        def limit_files() -> None:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (10000, 10000))
+
+        Path("a.png").write_text("old")
+        args = ("render", "stage.json", "--resolution=64x64", "-o", "a.png", "--aov=depth=z.npy")
+        self.assert_refused("z.npy", *args, status=3, preexec_fn=limit_files)
+
+    def test_a_full_device_is_reported(self) -> None:
+        self.assert_refused("No space", "render", "square.obj", "-o", "/dev/full", status=3)
+
+    def test_a_link_and_the_mode_of_its_file_are_kept(self) -> None:
+        Path("real.png").touch(0o640)
+        os.symlink("real.png", "link.png")
+        before = set(listing())
+        self.render("square.obj", "-o", "link.png")
+        self.assertTrue(Path("link.png").is_symlink())
+        self.assertEqual(pixels("real.png").shape, (64, 64, 3))
+        self.assertEqual(stat.S_IMODE(Path("real.png").stat().st_mode), 0o640)
+        self.assertEqual(set(listing()), before)
+
+
+if __name__ == "__main__":
+    unittest.main()
