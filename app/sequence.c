@@ -45,11 +45,13 @@ bool app_sequence_seek(const app_sequence *sequence, const app_args *args, gn_sc
         if (!gn_scene_set_time(scene, fmax(args->time, 0) + elapsed, err))
             return false;
     }
+    if (sequence->cameras) {
+        *camera = sequence->cameras[frame];
+        return true;
+    }
     gn_view_desc view = app_view(args);
     if (sequence->all_cameras)
         view.camera = (int)frame + 1;
-    if (sequence->cameras)
-        view.base = &sequence->cameras[frame];
     if (sequence->turntable) {
         view.turn = 360.0 * (double)frame / sequence->turntable;
         view.any_turn = true;
