@@ -2,8 +2,8 @@
 
 #include "guard.h"
 #include "input.h"
+#include "outbox.h"
 #include "report.h"
-#include "shot.h"
 
 #include <unistd.h>
 
@@ -13,6 +13,8 @@ typedef struct batch {
     app_guard guard;
     gn_renderer *renderer;
     size_t length; /* frames for each input; 0 if that depends on the scene */
+    app_outbox outbox;
+    const char *failed_input; /* its files cannot be written, so its other frames are dropped */
     int status;
 } batch;
 
@@ -120,7 +122,7 @@ static bool needs_loading(const batch *b, size_t index)
 
 /* ---- Drawing ---- */
 
-static bool draw(batch *b, gn_scene *scene, app_shot *shot, gn_error *err)
+static bool draw(batch *b, gn_scene *scene, app_shot *shot, gn_frame_stats *stats, gn_error *err)
 {
     if (!app_shot_name(shot, err))
         return false;
@@ -128,8 +130,10 @@ static bool draw(batch *b, gn_scene *scene, app_shot *shot, gn_error *err)
         if (!app_guard_check(&b->guard, shot->files[i].path, err))
             return false;
     gn_camera camera;
-    const gn_frame_desc frame = {
-        .scene = scene, .camera = &camera, .settings = app_settings(b->args, scene)};
+    const gn_frame_desc frame = {.scene = scene,
+                                 .camera = &camera,
+                                 .settings = app_settings(b->args, scene),
+                                 .stats = stats};
     return app_sequence_seek(&b->plan->sequence, b->args, scene, shot->job.frame, &camera, err) &&
            app_shot_draw(shot, b->renderer, &frame, err);
 }
@@ -137,15 +141,29 @@ static bool draw(batch *b, gn_scene *scene, app_shot *shot, gn_error *err)
 static bool render_frame(batch *b, gn_scene *scene, app_job job, gn_error *err)
 {
     app_shot shot = {.plan = b->plan, .job = job, .axes = b->args->axes};
-    const bool ok = draw(b, scene, &shot, err) && app_shot_deliver(&shot, err);
-    if (ok && b->plan->reference) {
-        app_progress(0, 0);
-        app_difference_print(&shot.difference, shot.paths[b->plan->target_count].text,
-                             b->plan->streams ? stderr : stdout);
-        raise_status(b, shot.difference.same ? APP_EXIT_OK : APP_EXIT_DIFFERENT);
+    gn_frame_stats stats = {0};
+    if (!draw(b, scene, &shot, &stats, err)) {
+        app_shot_free(&shot);
+        return false;
     }
-    app_shot_free(&shot);
-    return ok;
+    app_outbox_post(&b->outbox, &shot, stats.threads);
+    return true;
+}
+
+static void note_delivery(void *user, const app_shot *shot, const gn_error *err)
+{
+    batch *b = user;
+    if (err && b->failed_input != shot->job.input) {
+        b->failed_input = shot->job.input;
+        gn_error named;
+        app_error(&named, err->status, "%s: %s", shot->job.input, err->message);
+        raise_status(b, app_report(&named));
+    } else if (!err && b->plan->reference) {
+        app_progress(0, 0);
+        app_difference_print(&shot->difference, shot->paths[b->plan->target_count].text,
+                             b->plan->streams ? stderr : stdout);
+        raise_status(b, shot->difference.same ? APP_EXIT_OK : APP_EXIT_DIFFERENT);
+    }
 }
 
 static void show_progress(const batch *b, size_t index, size_t frame, size_t length)
@@ -165,7 +183,7 @@ static bool render_frames(batch *b, size_t index, gn_scene *scene, gn_error *err
         return false;
     for (size_t frame = 0; frame < length; frame++) {
         const app_job job = job_of(b, index, frame);
-        if (!is_due(b, job, length))
+        if (job.input == b->failed_input || !is_due(b, job, length))
             continue;
         show_progress(b, index, frame, length);
         if (!render_frame(b, scene, job, err))
@@ -192,12 +210,14 @@ static void render_all(batch *b)
     for (size_t i = 0; i < b->args->operands.count; i++)
         if (needs_loading(b, i) && !render_input(b, i, &err))
             raise_status(b, app_report(&err));
+    app_outbox_drain(&b->outbox);
     app_progress(0, 0);
 }
 
 int app_batch_run(const app_plan *plan, const app_args *args)
 {
     batch b = {.plan = plan, .args = args, .length = app_sequence_length(&plan->sequence, NULL)};
+    b.outbox = (app_outbox){.done = note_delivery, .user = &b};
     gn_error err;
     if (app_guard_start(&b.guard, args, &err) && claim_all(&b, &err))
         b.renderer = gn_renderer_create(&args->renderer, &err);

@@ -64,6 +64,7 @@ command_sources = files(
   'explain.c',
   'guard.c',
   'metadata.c',
+  'outbox.c',
   'pattern.c',
   'plan.c',
   'render.c',
