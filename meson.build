@@ -63,6 +63,9 @@ internal_dep = declare_dependency(
 )
 
 subdir('include')
+if meson.is_subproject()
+  subdir_done()
+endif
 
 # The programs that users run.
 commands = []
@@ -70,7 +73,7 @@ subdir('bench')
 subdir('app')
 alias_target('commands', internal, commands)
 
-cmocka = dependency('cmocka', required: get_option('tests').disable_auto_if(meson.is_subproject()))
+cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('tests')
 endif

@@ -3,7 +3,28 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+static bool finished;
+
+/* OpenMP exits with 1 if it cannot start a thread, which would read as "the pictures differ". */
+static void correct_status(int status, void *unused)
+{
+    (void)unused;
+    if (status == APP_EXIT_DIFFERENT && !finished)
+        _exit(APP_EXIT_FAILURE);
+}
+
+/* After a frame, idle threads would spin for milliseconds on processors that others may need.
+ * GNU's OpenMP reads this in its own constructor, and is linked statically so that it runs later.
+ */
+__attribute__((constructor(101))) static void configure_openmp(void)
+{
+    setenv("OMP_WAIT_POLICY", "passive", false);
+    on_exit(correct_status, NULL);
+}
 
 static void print_usage(FILE *stream)
 {
@@ -41,6 +62,7 @@ static int run(int argc, char **argv)
 int main(int argc, char **argv)
 {
     const int status = run(argc, argv);
+    finished = true;
     if (fflush(stdout) == 0)
         return status;
     app_say("cannot write to standard output: %s", strerror(errno));

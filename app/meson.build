@@ -73,10 +73,18 @@ command_sources = files(
   'shot.c',
   'study.c',
 )
-app_commands = static_library('gnomon-commands', command_sources, dependencies: app_common_dep)
+app_commands = static_library('gnomon-commands', command_sources, bench_sources,
+  dependencies: [app_common_dep, suite_dep],
+)
+
+# See configure_openmp in main.c.
+static_openmp = []
+if cc.get_id() == 'gcc'
+  static_openmp = cc.find_library('gomp', static: true, required: false)
+endif
 
 executable('gnomon', 'main.c',
-  dependencies: app_common_dep,
+  dependencies: [app_common_dep, static_openmp],
   link_with: app_commands,
   build_by_default: false,
 )
