@@ -10,9 +10,6 @@
 #include <float.h>
 #include <string.h>
 
-/* A mesh this many of its radii from the origin has lost 8 bits of a float. */
-enum { FAR_RADII = 256 };
-
 /* The vertices and indices on their way to the clusters. Welding, creases and prisms each derive
  * new vertices from the last; only positions and normals are carried along. */
 typedef struct draft {
@@ -269,10 +266,10 @@ static bool recentre(draft *d, gn_vec3 *origin)
     /* The first and last vertices clear most meshes without a pass over the rest. */
     const gn_vec3 first = gn_vec3_from(d->positions);
     const gn_vec3 last = gn_vec3_from(d->positions + 3 * (d->vertex_count - 1));
-    if (d->deformable || gn_length(first) < gn_length(gn_sub(last, first)) * (FAR_RADII - 1) / 2)
+    if (d->deformable || gn_length(first) < gn_length(gn_sub(last, first)) * (GN_FAR_RADII - 1) / 2)
         return true;
     const gn_box box = gn_box_around(d->positions, d->vertex_count);
-    if (gn_length(gn_box_center(box)) <= FAR_RADII * gn_box_radius(box))
+    if (gn_length(gn_box_center(box)) <= GN_FAR_RADII * gn_box_radius(box))
         return true;
     float center[3];
     gn_vec3_store(center, gn_box_center(box));

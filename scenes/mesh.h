@@ -16,6 +16,9 @@ typedef struct gn_mesh {
     float line_radius; /* above 0 for lines */
 } gn_mesh;
 
+/* A mesh this many of its radii from the origin has lost 8 bits of its floats. */
+enum { GN_FAR_RADII = 256 };
+
 /* Validates `desc`, fills in missing normals and builds the clusters. Positions far from their own
  * origin are moved to it. On failure nothing is left to release. */
 bool gn_mesh_build(gn_mesh *mesh, const gn_mesh_desc *desc, bool deformable, gn_team *team,

@@ -1,0 +1,182 @@
+#include "scenes/polygon.h"
+
+#include "raster/geometry.h"
+
+enum { RETRIES = 4 };
+
+static gn_vec3 corner_position(const float *positions, const uint32_t *fan, size_t corner)
+{
+    return gn_vec3_from(positions + 3 * (size_t)fan[gn_fan_slot(corner)]);
+}
+
+static gn_vec3 area_vector(const float *positions, const uint32_t *fan, size_t corner_count)
+{
+    gn_vec3 sum = {0};
+    for (size_t t = 0; t < corner_count - 2; t++)
+        sum = gn_add(sum, gn_face_vector(positions, fan + 3 * t));
+    return sum;
+}
+
+bool gn_fan_is_sound(const float *positions, const uint32_t *fan, size_t corner_count)
+{
+    const gn_vec3 normal = area_vector(positions, fan, corner_count);
+    for (size_t t = 0; t < corner_count - 2; t++)
+        if (gn_dot(gn_face_vector(positions, fan + 3 * t), normal) < 0)
+            return false;
+    return true;
+}
+
+typedef struct corner {
+    double x, y;
+    uint32_t before, after;
+    bool queued, clipped;
+} corner;
+
+/* A corner that is not convex. Only such a one can spoil an ear. */
+typedef struct dent {
+    double x;
+    uint32_t corner;
+} dent;
+
+/* Cutting an ear changes only whether its two neighbours are ears (Meisters 1975; O'Rourke 1998),
+ * so corners wait in a queue for their test. */
+typedef struct clipper {
+    corner *corners;
+    size_t count;
+    dent *dents; /* from left to right */
+    size_t dent_count;
+    uint32_t *queue; /* a ring of `count` */
+    size_t taken, added;
+} clipper;
+
+static double turn(const corner *a, const corner *b, const corner *c)
+{
+    return (b->x - a->x) * (c->y - a->y) - (b->y - a->y) * (c->x - a->x);
+}
+
+static bool coincide(const corner *a, const corner *b)
+{
+    return a->x == b->x && a->y == b->y;
+}
+
+/* Drops the axis nearest the normal, so that the polygon runs counter-clockwise. */
+static void flatten(const clipper *c, const float *positions, const uint32_t *fan)
+{
+    const gn_vec3 n = area_vector(positions, fan, c->count);
+    const double normal[3] = {n.x, n.y, n.z};
+    int axis = fabs(n.y) > fabs(n.x);
+    axis = fabs(n.z) > fabs(normal[axis]) ? 2 : axis;
+    const int step = normal[axis] > 0 ? 1 : 2;
+    for (size_t i = 0; i < c->count; i++) {
+        const gn_vec3 p = corner_position(positions, fan, i);
+        const double xyz[3] = {p.x, p.y, p.z};
+        c->corners[i] = (corner){.x = xyz[(axis + step) % 3],
+                                 .y = xyz[(axis + 2 * step) % 3],
+                                 .before = (uint32_t)((i + c->count - 1) % c->count),
+                                 .after = (uint32_t)((i + 1) % c->count)};
+    }
+}
+
+static int compare_dents(const void *left, const void *right)
+{
+    const double a = ((const dent *)left)->x, b = ((const dent *)right)->x;
+    return (a > b) - (a < b);
+}
+
+static void find_dents(clipper *c)
+{
+    for (uint32_t i = 0; i < c->count; i++) {
+        const corner *own = &c->corners[i];
+        if (turn(&c->corners[own->before], own, &c->corners[own->after]) <= 0)
+            c->dents[c->dent_count++] = (dent){own->x, i};
+    }
+    qsort(c->dents, c->dent_count, sizeof *c->dents, compare_dents);
+}
+
+static size_t first_dent_from(const clipper *c, double x)
+{
+    size_t low = 0, high = c->dent_count;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (c->dents[middle].x < x)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* A corner on top of one of the ear's own is no obstacle: that is how holes are bridged. */
+static bool is_ear(const clipper *c, const corner *tip)
+{
+    const corner *a = &c->corners[tip->before], *b = &c->corners[tip->after];
+    const double area = turn(a, tip, b);
+    if (area <= 0)
+        return area == 0;
+    const double left = GN_MIN(GN_MIN(a->x, b->x), tip->x);
+    const double right = GN_MAX(GN_MAX(a->x, b->x), tip->x);
+    for (size_t i = first_dent_from(c, left); i < c->dent_count && c->dents[i].x <= right; i++) {
+        const corner *p = &c->corners[c->dents[i].corner];
+        if (!p->clipped && turn(b, a, p) >= 0 && turn(a, tip, p) >= 0 && turn(tip, b, p) >= 0 &&
+            !coincide(p, a) && !coincide(p, b) && !coincide(p, tip))
+            return false;
+    }
+    return true;
+}
+
+static void enqueue(clipper *c, uint32_t i)
+{
+    if (!c->corners[i].queued)
+        c->queue[c->added++ % c->count] = i;
+    c->corners[i].queued = true;
+}
+
+static void clip(clipper *c, uint32_t *triangles)
+{
+    int rounds = 0;
+    for (size_t left = c->count; left > 2;) {
+        /* Only a degenerate polygon runs out of ears. In the end any corner has to do. */
+        if (c->taken == c->added) {
+            rounds++;
+            for (uint32_t i = 1; i <= c->count; i++)
+                if (!c->corners[i % c->count].clipped)
+                    enqueue(c, (uint32_t)(i % c->count));
+        }
+        const uint32_t i = c->queue[c->taken++ % c->count];
+        corner *tip = &c->corners[i];
+        tip->queued = false;
+        if (rounds <= RETRIES && !is_ear(c, tip))
+            continue;
+        *triangles++ = tip->before;
+        *triangles++ = i;
+        *triangles++ = tip->after;
+        tip->clipped = true;
+        c->corners[tip->before].after = tip->after;
+        c->corners[tip->after].before = tip->before;
+        enqueue(c, tip->before);
+        enqueue(c, tip->after);
+        left--;
+        /* The next corner waits its turn again, or the ears would form one long, slow fan. */
+        if (c->queue[c->taken % c->count] == tip->after)
+            c->queue[c->added++ % c->count] = c->queue[c->taken++ % c->count];
+    }
+}
+
+bool gn_fan_clip_ears(const float *positions, const uint32_t *fan, size_t corner_count,
+                      uint32_t *triangles)
+{
+    clipper c = {.corners = gn_alloc(corner_count, sizeof *c.corners),
+                 .count = corner_count,
+                 .dents = gn_alloc(corner_count, sizeof *c.dents),
+                 .queue = gn_alloc(corner_count, sizeof *c.queue)};
+    const bool ok = c.corners && c.dents && c.queue;
+    if (ok) {
+        flatten(&c, positions, fan);
+        find_dents(&c);
+        clip(&c, triangles);
+    }
+    free(c.corners);
+    free(c.dents);
+    free(c.queue);
+    return ok;
+}

@@ -1,0 +1,214 @@
+/* STL, as text or binary. Its facet normals are often wrong or zero, and are not used. */
+#include "base/spans.h"
+#include "scenes/faces.h"
+
+enum { HEADER = 84, FACET = 50, FACET_VERTICES = 12, FACET_COLOR = 48 };
+
+/* ---- Text ----------------------------------------------------------------------------------- */
+
+typedef struct text_stl {
+    gn_faces *faces;
+    gn_error *err;
+    const char *text, *at;
+    GN_ARRAY(double) positions;
+} text_stl;
+
+static bool accept(text_stl *s, const char *keyword)
+{
+    return gn_text_seek(&s->at) && gn_text_accept(&s->at, keyword);
+}
+
+static bool expect(text_stl *s, const char *keyword)
+{
+    return accept(s, keyword) || gn_text_expected(s->text, s->at, keyword, s->err);
+}
+
+/* Some exporters part the words, as in "end loop". */
+static bool accept_end(text_stl *s, const char *keyword)
+{
+    if (accept(s, keyword))
+        return true;
+    const char *at = s->at;
+    if (!gn_text_accept(&at, "end") || !gn_text_accept(&at, keyword + strlen("end")))
+        return false;
+    s->at = at;
+    return true;
+}
+
+static bool expect_end(text_stl *s, const char *keyword)
+{
+    return accept_end(s, keyword) || gn_text_expected(s->text, s->at, keyword, s->err);
+}
+
+/* A loop of more than three vertices is taken as a fan. */
+static bool read_loop(text_stl *s)
+{
+    const size_t first = s->positions.count;
+    for (size_t count = 0; accept(s, "vertex") || (count < 3 && expect(s, "vertex")); count++) {
+        if (!GN_RESERVE(&s->positions, s->positions.count + 9))
+            return GN_FAIL_MEMORY(s->err);
+        double *out = s->positions.items + s->positions.count;
+        if (count >= 3) {
+            memcpy(out, s->positions.items + first, 3 * sizeof *out);
+            memcpy(out + 3, out - 3, 3 * sizeof *out);
+            s->positions.count += 6;
+        }
+        if (!gn_text_position(s->text, &s->at, s->positions.items + s->positions.count, s->err))
+            return false;
+        s->positions.count += 3;
+    }
+    return s->positions.count >= first + 9;
+}
+
+static bool read_facet(text_stl *s)
+{
+    if (accept(s, "normal"))
+        gn_text_numbers(&s->at, (double[3]){0}, 3);
+    return expect(s, "outer") && expect(s, "loop") && read_loop(s) && expect_end(s, "endloop") &&
+           expect_end(s, "endfacet");
+}
+
+static bool read_solid(text_stl *s)
+{
+    const gn_run run = {.start = s->positions.count / 3,
+                        .smoothing = GN_GROUP_BY_ANGLE,
+                        .object = (uint32_t)s->faces->runs.count,
+                        .name = gn_text_name(s->at)};
+    if (!GN_PUSH(&s->faces->runs, run))
+        return GN_FAIL_MEMORY(s->err);
+    s->at = gn_next_line(s->at);
+    if (accept(s, "color"))
+        s->at = gn_next_line(s->at);
+    while (accept(s, "facet"))
+        if (!read_facet(s))
+            return false;
+    if (!accept_end(s, "endsolid"))
+        return gn_text_expected(s->text, s->at, "facet or endsolid", s->err);
+    s->at = gn_next_line(s->at);
+    return true;
+}
+
+static bool read_text(gn_faces *faces, const char *text, gn_error *err)
+{
+    text_stl s = {.faces = faces, .err = err, .text = text, .at = text};
+    bool ok = true;
+    while (ok && gn_text_seek(&s.at))
+        ok = expect(&s, "solid") && read_solid(&s);
+    faces->precise = s.positions.items;
+    faces->tables[GN_POSITION].count = s.positions.count / 3;
+    return ok;
+}
+
+/* ---- Binary --------------------------------------------------------------------------------- */
+
+/* The two spare bytes of a facet may hold five bits each of three colours and a flag. Materialise
+ * puts red lowest, sets the flag for "use the part's colour" and gives that after "COLOR=" in the
+ * header. VisCAM and SolidView put blue lowest, and set the flag for "valid". */
+typedef struct binary_stl {
+    gn_faces *faces;
+    const uint8_t *facets;
+    const uint8_t *part_color; /* RGBA, in Materialise's files */
+    bool own_colors;
+} binary_stl;
+
+static unsigned spare_bits(const binary_stl *s, size_t facet)
+{
+    const uint8_t *spare = s->facets + facet * FACET + FACET_COLOR;
+    return spare[0] | (unsigned)spare[1] << 8;
+}
+
+static bool has_own_color(const binary_stl *s, unsigned bits)
+{
+    return (bits >> 15 == 1) == (s->part_color == NULL);
+}
+
+static void store_color(const binary_stl *s, size_t facet, float *out)
+{
+    const unsigned bits = spare_bits(s, facet);
+    for (unsigned k = 0; k < 3; k++)
+        if (s->own_colors && has_own_color(s, bits))
+            out[k] = (float)(bits >> 5 * (s->part_color ? k : 2 - k) & 31) / 31;
+        else
+            out[k] = s->part_color ? (float)s->part_color[k] / 255
+                                   : (float)gn_linear_to_srgb(GN_PLAIN_GREY);
+    out[3] = 1;
+}
+
+static void read_facets(void *context, size_t begin, size_t end)
+{
+    const binary_stl *s = context;
+    float *positions = s->faces->tables[GN_POSITION].values;
+    float *colors = s->faces->tables[GN_COLOR].values;
+    for (size_t f = begin; f < end; f++) {
+        memcpy(positions + 9 * f, s->facets + f * FACET + FACET_VERTICES, 9 * sizeof(float));
+        if (colors) {
+            store_color(s, f, colors + 12 * f);
+            memcpy(colors + 12 * f + 4, colors + 12 * f, 4 * sizeof(float));
+            memcpy(colors + 12 * f + 8, colors + 12 * f, 4 * sizeof(float));
+        }
+    }
+}
+
+static size_t claimed_facets(const gn_file *file)
+{
+    uint32_t count = 0;
+    if (file->size >= HEADER)
+        memcpy(&count, file->data + HEADER - sizeof count, sizeof count);
+    return count;
+}
+
+static bool read_binary(gn_faces *faces, gn_reader *reader)
+{
+    const gn_file *file = &reader->file;
+    if (file->size < HEADER)
+        return GN_READER_FAIL(reader, "byte %zu: the file ends inside the STL header", file->size);
+    const size_t present = (file->size - HEADER) / FACET;
+    /* Writers that stream leave the count at 0. */
+    const size_t count = claimed_facets(file) == 0 ? present : claimed_facets(file);
+    if (count > present)
+        return GN_READER_FAIL(reader, "byte %zu: the file ends after %zu of its %zu facets",
+                              file->size, present, count);
+    if (count > GN_MAX_MESH_TRIANGLES)
+        return GN_FAIL(reader->err, GN_ERR_LIMIT, "%zu facets are more than the limit of %d", count,
+                       GN_MAX_MESH_TRIANGLES);
+
+    const uint8_t *mark = memmem(file->data, HEADER - 8, "COLOR=", 6);
+    binary_stl s = {faces, file->data + HEADER, .part_color = mark ? mark + 6 : NULL};
+    for (size_t f = 0; f < count && !s.own_colors; f++)
+        s.own_colors = spare_bits(&s, f) != 0 && has_own_color(&s, spare_bits(&s, f));
+    if (!gn_faces_add_positions(faces, 3 * count, false, reader->err) ||
+        ((s.own_colors || mark) &&
+         !gn_faces_add_table(faces, GN_COLOR, 3 * count, false, reader->err)))
+        return false;
+    gn_parallel_spans(&reader->scene->team, count, read_facets, &s);
+    return GN_PUSH(&faces->runs, (gn_run){.smoothing = GN_GROUP_BY_ANGLE}) ||
+           GN_FAIL_MEMORY(reader->err);
+}
+
+/* A binary file may start with "solid" too, but its count has a byte that no text has. */
+static bool is_binary(const gn_file *file)
+{
+    if (file->size == HEADER + FACET * claimed_facets(file))
+        return true;
+    if (gn_text_is_utf16(file))
+        return false;
+    for (size_t i = 0; i < GN_MIN(file->size, HEADER); i++)
+        if (file->data[i] < ' ' && (file->data[i] < '\t' || file->data[i] > '\r'))
+            return true;
+    return false;
+}
+
+bool gn_read_stl(gn_reader *reader)
+{
+    gn_faces faces = {0};
+    bool ok;
+    if (is_binary(&reader->file)) {
+        ok = read_binary(&faces, reader);
+    } else {
+        const char *text = gn_text_begin(&reader->file, reader->err);
+        ok = text && read_text(&faces, text, reader->err);
+    }
+    ok = ok && gn_faces_finish(&faces, reader);
+    gn_faces_release(&faces);
+    return ok;
+}
