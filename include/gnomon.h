@@ -140,6 +140,7 @@ typedef struct gn_shadow_desc {
     bool outside_dark;
 
     float fade; /* 1 - darkness: the share of the light that still reaches a shadow */
+    bool never; /* of a light, such as a fill light: no shadows, whatever the frame asks for */
 
     uint32_t named; /* kept by gn_option_set: a field that was set by name wins even when zero */
 } gn_shadow_desc;
@@ -168,7 +169,6 @@ typedef struct gn_settings {
     float exposure;     /* in stops */
     bool no_background; /* transparent; shadows on the automatic ground stay, as alpha */
     gn_shadow_desc shadow;
-    int shadow_megabytes; /* the bound on stored map pages; default 256 */
 } gn_settings;
 
 typedef enum gn_option_kind {
@@ -390,11 +390,13 @@ typedef struct gn_camera {
 /* Which camera to take from a scene. Zero gives the scene file's own, or else frames the objects
  * from the front right and a little above. */
 typedef struct gn_view_desc {
-    int camera;  /* counted from 1: one of the cameras in the scene file or its models */
-    bool angled; /* frame the objects from these angles: */
+    int camera;            /* counted from 1: one of the cameras in the scene file or its models */
+    const gn_camera *base; /* or this one */
+    bool angled;           /* frame the objects from these angles: */
     double azimuth, elevation; /* (0, 0) looks from +Z, (90, 0) from +X */
     double turn;               /* then orbit the target by this much, as on a turntable */
     bool any_turn;             /* frame so that every turn fits at one distance */
+    bool any_time;             /* frame so that every moment of the animation fits */
     bool orthographic;
     double fov;
 } gn_view_desc;

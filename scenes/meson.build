@@ -13,12 +13,15 @@ sources += files(
   'deformer.c',
   'file.c',
   'image.c',
+  'model.c',
   'reader.c',
+  'rig.c',
   'sandbox.c',
   'texture.c',
   'texture_edit.c',
   'texture_queue.c',
 )
+subdir('gltf')
 library_deps += [
   dependency('jansson', version: '>= 2.14'),
   dependency('libjpeg'),
@@ -26,3 +29,25 @@ library_deps += [
   dependency('spng'),
   cc.find_library('meshoptimizer', has_headers: 'meshoptimizer.h'),
 ]
+
+# The scene, its file, and staging.
+sources += files(
+  'camera.c',
+  'document.c',
+  'examples.c',
+  'fields.c',
+  'format.c',
+  'framing.c',
+  'lights.c',
+  'load.c',
+  'load_objects.c',
+  'measure.c',
+  'patterns.c',
+  'save.c',
+  'scene.c',
+  'settings.c',
+  'shapes.c',
+  'stage.c',
+  'words.c',
+)
+subdir('examples')

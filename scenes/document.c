@@ -1,0 +1,116 @@
+#include "scenes/document.h"
+
+#include "base/error.h"
+#include "scenes/file.h"
+#include "scenes/words.h"
+
+#include <string.h>
+
+json_t *gn_document_parse(const char *name, const char *text, size_t size, gn_error *err)
+{
+    const size_t mark = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    json_error_t error = {0};
+    json_t *json = json_loadb(text + mark, size - mark,
+                              JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error);
+    if (json)
+        return json;
+    if (!error.text[0] || json_error_code(&error) == json_error_out_of_memory)
+        gn_error_set(err, GN_ERR_MEMORY, "%s: out of memory", name);
+    else
+        gn_error_set(err, GN_ERR_INPUT, "%s:%d:%d: not valid UTF-8 JSON: %s", name, error.line,
+                     error.column, error.text);
+    return NULL;
+}
+
+json_t *gn_document_load(const char *path, gn_error *err)
+{
+    gn_file file;
+    if (!gn_file_open(&file, path, err))
+        return NULL;
+    json_t *json = gn_document_parse(path, (const char *)file.data, file.size, err);
+    gn_file_close(&file);
+    return json;
+}
+
+typedef struct printer {
+    GN_ARRAY(char) text;
+    bool out_of_memory, bad_text;
+} printer;
+
+static int put_bytes(const char *bytes, size_t size, void *context)
+{
+    printer *p = context;
+    p->out_of_memory = p->out_of_memory || !GN_RESERVE(&p->text, p->text.count + size + 1);
+    if (p->out_of_memory)
+        return -1;
+    memcpy(p->text.items + p->text.count, bytes, size);
+    p->text.count += size;
+    p->text.items[p->text.count] = '\0';
+    return 0;
+}
+
+static void put(printer *p, const char *text)
+{
+    put_bytes(text, strlen(text), p);
+}
+
+static void break_line(printer *p, int depth)
+{
+    put(p, "\n");
+    for (int i = 0; i < depth; i++)
+        put(p, "  ");
+}
+
+/* What goes in front of a container's item. */
+static void put_joint(printer *p, size_t index, bool spread, int depth)
+{
+    put(p, index == 0 ? "" : spread ? "," : ", ");
+    if (spread)
+        break_line(p, depth + 1);
+}
+
+/* The document has a line per key, and its lists of objects a line per item. Keys are our own, and
+ * need no escapes. Jansson's layouts would give every number a line and 17 digits. */
+static void put_value(printer *p, json_t *json, int depth)
+{
+    const bool spread = depth == 0 || json_is_object(json_array_get(json, 0));
+    const char *key;
+    json_t *item;
+    size_t index = 0;
+    if (json_is_number(json)) {
+        put(p, gn_number_to_text(json_number_value(json), false).text);
+    } else if (json_is_object(json) || json_is_array(json)) {
+        put(p, json_is_object(json) ? "{" : "[");
+        json_object_foreach (json, key, item) {
+            put_joint(p, index++, spread, depth);
+            put(p, "\"");
+            put(p, key);
+            put(p, "\": ");
+            put_value(p, item, depth + 1);
+        }
+        json_array_foreach (json, index, item) {
+            put_joint(p, index, spread, depth);
+            put_value(p, item, depth + 1);
+        }
+        if (spread)
+            break_line(p, depth);
+        put(p, json_is_object(json) ? "}" : "]");
+    } else if (json_dump_callback(json, put_bytes, p, JSON_ENCODE_ANY) != 0) {
+        p->bad_text = true;
+    }
+}
+
+char *gn_document_print(json_t *document, gn_error *err)
+{
+    printer p = {0};
+    put_value(&p, document, 0);
+    put(&p, "\n");
+    if (!p.out_of_memory && !p.bad_text)
+        return p.text.items;
+    free(p.text.items);
+    if (p.out_of_memory)
+        (void)GN_FAIL_MEMORY(err);
+    else
+        gn_error_set(err, GN_ERR_INPUT, "a scene file cannot hold a path that is not UTF-8");
+    return NULL;
+}

@@ -1,0 +1,14 @@
+/* JSON text, to and from Jansson's values. Every number is read as a real. */
+#pragma once
+
+#include "gnomon.h"
+
+#include <jansson.h>
+
+/* An error starts with `name`, the line and the column. */
+json_t *gn_document_parse(const char *name, const char *text, size_t size, gn_error *err);
+json_t *gn_document_load(const char *path, gn_error *err);
+
+/* Laid out as people write scene files, with the shortest numbers that read back the same. The
+ * caller frees it. */
+char *gn_document_print(json_t *document, gn_error *err);

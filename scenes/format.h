@@ -1,0 +1,51 @@
+/* The scene file, version 1: its keys, and the structs that they are read into. */
+#pragma once
+
+#include "scenes/document.h"
+#include "scenes/fields.h"
+#include "scenes/shapes.h"
+
+typedef enum gn_axes { GN_AXES_OPENCV, GN_AXES_OPENGL } gn_axes;
+
+typedef struct gn_camera_entry {
+    gn_camera camera;
+    gn_transform camera_to_world, world_to_camera;
+    gn_axes axes;
+} gn_camera_entry;
+
+typedef struct gn_light_entry {
+    gn_light light;
+    const char *projection;
+    double orbit_start;
+} gn_light_entry;
+
+typedef struct gn_object_entry {
+    gn_material material; /* only the fields that the file names count */
+    const char *name, *model, *animation, *texture;
+    gn_shape_desc shape;
+    float crease_angle, point_radius, texture_repeat;
+    gn_vec3 scale, rotate, translate;
+    bool no_cast, no_receive;
+    int copies;
+    gn_vec3 copy_rotate, copy_translate;
+} gn_object_entry;
+
+typedef struct gn_scene_entry {
+    const char *schema, *description;
+    int version;
+    json_t *camera, *lights, *objects, *folders;
+    gn_environment environment;
+    gn_settings settings;
+    double time;
+    bool ground;
+} gn_scene_entry;
+
+/* Of gn_camera, gn_light and gn_material. The API validates with these too. */
+extern const gn_record gn_camera_record, gn_light_record, gn_material_record;
+
+/* Of the entries above. */
+extern const gn_record gn_camera_entry_record, gn_light_entry_record, gn_object_entry_record,
+    gn_scene_entry_record;
+
+/* Reads and validates one camera. */
+bool gn_camera_read(json_t *json, gn_camera *camera, gn_error *err);

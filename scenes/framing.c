@@ -1,0 +1,174 @@
+#include "scenes/framing.h"
+
+#include "base/error.h"
+#include "base/vec.h"
+#include "scenes/measure.h"
+#include "scenes/settings.h"
+#include "scenes/words.h"
+
+static const double FRAMING_FOV = 30; /* a long lens, as for a product photograph */
+static const double FILL = 0.86;      /* the share of the picture's width or height */
+
+gn_vec3 gn_angles_to_vector(gn_angles angles)
+{
+    const double level = gn_cos(angles.elevation);
+    return (gn_vec3){gn_sin(angles.azimuth) * level, gn_sin(angles.elevation),
+                     gn_cos(angles.azimuth) * level};
+}
+
+gn_angles gn_scene_best_side(const gn_scene *scene)
+{
+    const gn_vec3 size = gn_sub(scene->anchor.max, scene->anchor.min);
+    const bool low = size.y < 0.25 * GN_MIN(size.x, size.z);
+    const bool upright = size.z < 0.25 * GN_MIN(size.x, size.y);
+    const double azimuth = upright ? 18 : 30, elevation = low ? 40 : upright ? 12 : 20;
+    const gn_angles choices[] = {
+        {azimuth, elevation},      {azimuth + 180, elevation}, {azimuth + 90, elevation},
+        {azimuth - 90, elevation}, {azimuth, -elevation},
+    };
+    gn_vec3 sides[GN_COUNT(choices)];
+    double areas[GN_COUNT(choices)];
+    for (size_t i = 0; i < GN_COUNT(choices); i++)
+        sides[i] = gn_angles_to_vector(choices[i]);
+    gn_scene_facing_areas(scene, sides, areas, GN_COUNT(choices));
+
+    size_t best = 0;
+    for (size_t i = 1; i < GN_COUNT(choices); i++)
+        if (areas[i] > 1.01 * areas[best]) /* so that rounding does not settle a tie */
+            best = i;
+    return choices[areas[0] < 0.1 * areas[best] ? best : 0];
+}
+
+/* What must fit into the picture. */
+typedef struct subject {
+    const gn_scene *scene; /* its vertices, or for NULL the corners of the box */
+    gn_box box;
+    double cylinder; /* above 0: instead a cylinder of this radius, as high as the box */
+} subject;
+
+/* Measured from the centre of the box. */
+static double reach(const subject *s, gn_vec3 d)
+{
+    const gn_vec3 center = gn_box_center(s->box), half = gn_sub(s->box.max, center);
+    if (s->cylinder > 0)
+        return s->cylinder * sqrt(d.x * d.x + d.z * d.z) + half.y * fabs(d.y);
+    if (s->scene)
+        return gn_scene_reach(s->scene, center, d);
+    return half.x * fabs(d.x) + half.y * fabs(d.y) + half.z * fabs(d.z);
+}
+
+static subject find_subject(const gn_scene *scene, const gn_view_desc *view)
+{
+    enum { STEP = 15 };
+    subject s = {.box = scene->sweep};
+    if (!view->any_time || gn_box_empty(s.box))
+        s = (subject){.scene = scene, .box = gn_scene_tight_box(scene)};
+    if (gn_box_empty(s.box))
+        s = (subject){.box = {{-1, -1, -1}, {1, 1, 1}}};
+    if (gn_box_radius(s.box) == 0)
+        s = (subject){
+            .box = {gn_sub(s.box.min, (gn_vec3){1, 1, 1}), gn_add(s.box.max, (gn_vec3){1, 1, 1})}};
+    double widest = 0;
+    for (int azimuth = 0; view->any_turn && azimuth < 360; azimuth += STEP) {
+        const double distance = reach(&s, gn_angles_to_vector((gn_angles){azimuth, 0}));
+        widest = GN_MAX(widest, distance);
+    }
+    s.cylinder = widest / gn_cos(STEP / 2.0);
+    return s;
+}
+
+/* The subject between two opposite sides of the frustum, which open by `slope` per unit of depth.
+ * They touch it when the camera is `offset` along `across` and `half / slope` along `back`. */
+typedef struct span {
+    double offset, half;
+} span;
+
+static span measure_span(const subject *s, gn_vec3 across, gn_vec3 back, double slope)
+{
+    const double high = reach(s, gn_step(across, back, slope));
+    const double low = reach(s, gn_step(gn_scale(across, -1), back, slope));
+    if (s->cylinder > 0) /* the target stays on the turntable's axis */
+        return (span){0, GN_MAX(high, low)};
+    return (span){(high - low) / 2, (high + low) / 2};
+}
+
+static gn_camera frame(const gn_scene *scene, const gn_view_desc *view, double aspect)
+{
+    const gn_angles angles =
+        view->angled ? (gn_angles){view->azimuth, view->elevation} : gn_scene_best_side(scene);
+    const gn_vec3 back = gn_angles_to_vector(angles);
+    const gn_vec3 right = gn_angles_to_vector((gn_angles){angles.azimuth + 90, 0});
+    const gn_vec3 up = gn_cross(back, right);
+    gn_camera camera = {.fov = view->fov != 0 ? view->fov : FRAMING_FOV,
+                        .up = up.y > 0.01 ? (gn_vec3){0, 1, 0} : up};
+
+    const subject s = find_subject(scene, view);
+    const double radius = gn_box_radius(s.box);
+    const double slope = view->orthographic ? 0 : FILL * gn_tan(camera.fov / 2);
+    const span x = measure_span(&s, right, back, slope * aspect);
+    const span y = measure_span(&s, up, back, slope);
+    const double half = GN_MAX(x.half / aspect, y.half), front = reach(&s, back);
+    double distance = 8 * radius; /* clear of the automatic ground */
+    if (view->orthographic)
+        camera.ortho_height = 2 * GN_MAX(half, 1e-6 * radius) / FILL;
+    else
+        distance = GN_MAX(half / slope, GN_MAX(front, 0) + 0.1 * radius);
+
+    camera.target = gn_step(gn_step(gn_box_center(s.box), right, x.offset), up, y.offset);
+    camera.position = gn_step(camera.target, back, distance);
+    return camera;
+}
+
+/* Applies the view's lens to a camera that was not framed with it. */
+static void change_lens(gn_camera *camera, const gn_view_desc *view, int height)
+{
+    if (view->fov != 0) {
+        camera->fov = view->fov;
+        camera->fx = camera->fy = camera->ortho_height = 0;
+    }
+    if (view->orthographic && camera->ortho_height == 0) {
+        const double spread = camera->fx > 0 ? height / camera->fy : 2 * gn_tan(camera->fov / 2);
+        camera->ortho_height = spread * gn_length(gn_sub(camera->target, camera->position));
+        camera->fx = camera->fy = 0;
+    }
+}
+
+static void orbit(gn_camera *camera, double degrees)
+{
+    const gn_transform turn = gn_rotation((gn_vec3){0, 1, 0}, degrees);
+    const gn_vec3 arm = gn_sub(camera->position, camera->target);
+    camera->position = gn_add(camera->target, gn_transform_vector(&turn, arm));
+    camera->up = gn_transform_vector(&turn, camera->up);
+}
+
+static bool check_view(const gn_scene *scene, const gn_view_desc *view, gn_error *err)
+{
+    if (!gn_vec3_finite((gn_vec3){view->azimuth, view->elevation, view->turn}))
+        return GN_FAIL(err, GN_ERR_INPUT, "an angle of the view is not finite");
+    if (!(view->fov >= 0 && view->fov < 180))
+        return GN_FAIL(err, GN_ERR_INPUT, "the field of view must be between 0 and 180");
+    return !view->camera || gn_check_id((gn_id)view->camera, scene->cameras.count, "camera", err);
+}
+
+bool gn_scene_get_camera(const gn_scene *scene, const gn_view_desc *view, int width, int height,
+                         gn_camera *camera, gn_error *err)
+{
+    const gn_view_desc plain = {0};
+    gn_settings size = {.width = width, .height = height};
+    view = view ? view : &plain;
+    if (!gn_settings_resolve(&size, err) || !check_view(scene, view, err))
+        return false;
+
+    const int number = view->camera ? view->camera : scene->has_camera && !view->angled;
+    if (view->base || number) {
+        *camera = view->base ? *view->base : scene->cameras.items[number - 1];
+        if (!gn_camera_resolve(camera, err))
+            return false;
+        change_lens(camera, view, size.height);
+    } else {
+        *camera = frame(scene, view, (double)size.width / size.height);
+    }
+    if (view->turn != 0)
+        orbit(camera, view->turn);
+    return gn_camera_resolve(camera, err);
+}

@@ -1,0 +1,157 @@
+#include "scenes/lights.h"
+
+#include "base/error.h"
+#include "base/vec.h"
+#include "scenes/format.h"
+#include "scenes/settings.h"
+#include "scenes/shapes.h"
+
+#include <float.h>
+
+gn_light gn_light_default(gn_light_type type)
+{
+    return (gn_light){.type = type,
+                      .color = {1, 1, 1},
+                      .intensity = 1,
+                      .direction = {0, -1, 0},
+                      .outer_angle = 45};
+}
+
+/* Leaves a unit vector's bits alone, so that a saved light comes back the same. */
+static gn_vec3 make_unit(gn_vec3 v)
+{
+    return fabs(gn_dot(v, v) - 1) <= 8 * DBL_EPSILON ? v : gn_normalize(v);
+}
+
+static bool resolve_light(const gn_scene *scene, gn_light *light, gn_error *err)
+{
+    if (!gn_record_check(&gn_light_record, light, err) || !gn_shadow_validate(&light->shadow, err))
+        return false;
+    if (gn_length(light->direction) == 0) {
+        if (light->type != GN_LIGHT_POINT)
+            return GN_FAIL(err, GN_ERR_INPUT, "direction: it must not be zero");
+        light->direction = gn_light_default(light->type).direction;
+    }
+    if (light->type == GN_LIGHT_SPOT && light->inner_angle > light->outer_angle)
+        return GN_FAIL(err, GN_ERR_INPUT, "inner_angle is greater than outer_angle");
+    light->direction = make_unit(light->direction);
+    return !light->projection ||
+           gn_check_id(light->projection, scene->textures.count, "texture", err);
+}
+
+static bool add_marker(gn_scene *scene, gn_light_track *track, gn_error *err)
+{
+    const gn_shape_desc ball = {.kind = GN_SHAPE_SPHERE, .segments = 24};
+    if (!scene->marker_mesh && !(scene->marker_mesh = gn_scene_add_shape(scene, &ball, 0, err)))
+        return false;
+    gn_material glow = gn_material_default();
+    glow.unlit = true;
+    glow.double_sided = false;
+    const gn_part part = {scene->marker_mesh, gn_scene_add_material(scene, &glow, err)};
+    if (part.material)
+        track->marker = gn_scene_add_scenery(scene, "marker", part, NULL, err);
+    return track->marker != 0;
+}
+
+static gn_transform marker_transform(const gn_scene *scene, const gn_light *light)
+{
+    const gn_box box =
+        gn_box_empty(scene->anchor) ? (gn_box){{-1, -1, -1}, {1, 1, 1}} : scene->anchor;
+    gn_vec3 position = light->position;
+    double radius = 0.02 * gn_box_radius(box);
+    if (light->type != GN_LIGHT_DIRECTIONAL) {
+        /* A lamp is as bright as white at this distance: a length that a huge floor leaves alone.
+         */
+        const double reach = sqrt((double)light->intensity);
+        radius = GN_MAX(light->radius, GN_MIN(radius, 0.02 * reach));
+    } else if (gn_length(position) == 0) {
+        position = gn_step(gn_box_center(box), light->direction, -1.1 * gn_box_radius(box));
+    }
+    return gn_transform_from_columns((gn_vec3){radius, 0, 0}, (gn_vec3){0, radius, 0},
+                                     (gn_vec3){0, 0, radius}, position);
+}
+
+/* A marker that is switched off stays as an object without parts, so that ids keep their meaning.
+ */
+static void update_marker(gn_scene *scene, size_t index)
+{
+    const gn_light *light = &scene->lights.items[index];
+    const gn_id id = scene->tracks.items[index].marker;
+    if (!id)
+        return;
+    gn_object *marker = &scene->objects.items[id - 1];
+    const size_t triangles = gn_mesh_triangles(&scene->meshes.items[scene->marker_mesh - 1]);
+    scene->triangle_count -= marker->part_count * triangles;
+    marker->part_count = light->marker;
+    scene->triangle_count += marker->part_count * triangles;
+    marker->transform = marker_transform(scene, light);
+
+    const gn_rgb color = light->color;
+    const float peak = GN_MAX(GN_MAX(color.r, color.g), GN_MAX(color.b, FLT_MIN));
+    const gn_id material = scene->parts.items[marker->first_part].material;
+    scene->materials.items[material - 1].color =
+        (gn_rgb){color.r / peak, color.g / peak, color.b / peak};
+}
+
+/* There must be room at `index`. Changes nothing on failure. */
+static bool put_light(gn_scene *scene, size_t index, gn_light light, gn_id marker, gn_error *err)
+{
+    if (!resolve_light(scene, &light, err))
+        return false;
+    gn_light_track track = {light.position, light.direction, scene->time, marker};
+    if (light.marker && !marker && !add_marker(scene, &track, err))
+        return false;
+    scene->lights.items[index] = light;
+    scene->tracks.items[index] = track;
+    update_marker(scene, index);
+    return true;
+}
+
+gn_id gn_scene_add_light(gn_scene *scene, const gn_light *light, gn_error *err)
+{
+    const size_t count = scene->lights.count;
+    if (count >= GN_MAX_LIGHTS)
+        return GN_FAIL(err, GN_ERR_LIMIT, "past the limit of %d lights", GN_MAX_LIGHTS);
+    if (!GN_RESERVE(&scene->lights, count + 1) || !GN_RESERVE(&scene->tracks, count + 1))
+        return GN_FAIL_MEMORY(err);
+    if (!put_light(scene, count, *light, 0, err))
+        return 0;
+    scene->lights.count = scene->tracks.count = count + 1;
+    return (gn_id)scene->lights.count;
+}
+
+bool gn_scene_get_light(const gn_scene *scene, gn_id id, gn_light *light, gn_error *err)
+{
+    if (!gn_check_id(id, scene->lights.count, "light", err))
+        return false;
+    *light = scene->lights.items[id - 1];
+    return true;
+}
+
+bool gn_scene_set_light(gn_scene *scene, gn_id id, const gn_light *light, gn_error *err)
+{
+    return gn_check_id(id, scene->lights.count, "light", err) &&
+           put_light(scene, id - 1, *light, scene->tracks.items[id - 1].marker, err);
+}
+
+static void follow_orbit(gn_light *light, const gn_light_track *track, double time)
+{
+    const double share = fmod(time - track->start, light->orbit_seconds) / light->orbit_seconds;
+    light->position = track->position;
+    light->direction = track->direction;
+    if (share == 0)
+        return;
+    const gn_transform turn = gn_rotation((gn_vec3){0, 1, 0}, 360 * share);
+    const gn_vec3 arm = gn_sub(track->position, light->orbit_center);
+    light->position = gn_add(light->orbit_center, gn_transform_vector(&turn, arm));
+    light->direction = make_unit(gn_transform_vector(&turn, track->direction));
+}
+
+void gn_lights_follow_time(gn_scene *scene)
+{
+    for (size_t i = 0; i < scene->lights.count; i++) {
+        if (scene->lights.items[i].orbit_seconds != 0)
+            follow_orbit(&scene->lights.items[i], &scene->tracks.items[i], scene->time);
+        update_marker(scene, i);
+    }
+}

@@ -1,0 +1,7 @@
+/* The lights of a scene, their orbits and their markers. */
+#pragma once
+
+#include "scenes/scene.h"
+
+/* Moves the lights along their orbits to the scene's time, and the markers to the lights. */
+void gn_lights_follow_time(gn_scene *scene);

@@ -1,0 +1,309 @@
+/* Every input becomes a document, which is then read in one way: a bare model is a scene file that
+ * lists one object and asks for the ground. The scene keeps the document, to be saved. */
+#include "scenes/loader.h"
+
+#include "base/error.h"
+#include "base/scalar.h"
+#include "scenes/examples.h"
+#include "scenes/measure.h"
+#include "scenes/settings.h"
+#include "scenes/stage.h"
+#include "scenes/words.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static bool is_scene_file(const char *path)
+{
+    static const char lower[] = ".json", upper[] = ".JSON";
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && i < sizeof lower; i++)
+        if (dot[i] != lower[i] && dot[i] != upper[i])
+            return false;
+    return dot != NULL;
+}
+
+static json_t *wrap_model(gn_loader *loader)
+{
+    const gn_load_desc *desc = &loader->options;
+    loader->bare = true;
+    json_t *json =
+        json_pack("{s:[{s:o, s:[f,f,f]}], s:b}", "objects", "model",
+                  json_string_nocheck(desc->path), "rotate", desc->up == GN_UP_Z ? -90.0 : 0.0, 0.0,
+                  desc->up == GN_UP_X ? 90.0 : 0.0, "ground", !desc->no_ground);
+    if (!json)
+        (void)GN_FAIL_MEMORY(loader->err);
+    return json;
+}
+
+/* A bare word names an example, unless there is a file of that name. */
+static bool is_example_name(const char *path)
+{
+    struct stat status;
+    if (strpbrk(path, "./"))
+        return false;
+    return stat(path, &status) != 0 || (S_ISDIR(status.st_mode) && gn_example_find(path, NULL));
+}
+
+static json_t *open_document(gn_loader *loader)
+{
+    const char *path = loader->options.path;
+    if (loader->options.data)
+        return wrap_model(loader);
+    if (is_example_name(path)) {
+        const char *text = gn_example_find(path, loader->err);
+        return text ? gn_document_parse(path, text, strlen(text), loader->err) : NULL;
+    }
+    if (!is_scene_file(path))
+        return wrap_model(loader);
+    json_t *json = gn_document_load(path, loader->err);
+    if (json_object_get(json, "asset")) { /* glTF under a general extension */
+        json_decref(json);
+        return wrap_model(loader);
+    }
+    if (json && !gn_scene_note_file(loader->scene, path, loader->err)) {
+        json_decref(json);
+        return NULL;
+    }
+    return json;
+}
+
+static bool find_folder(gn_loader *loader)
+{
+    const char *path = loader->options.path, *slash = strrchr(path, '/');
+    if (!(loader->prefix = gn_copy_text(path)))
+        return GN_FAIL_MEMORY(loader->err);
+    loader->prefix[slash && !loader->bare ? slash + 1 - path : 0] = '\0';
+    if (loader->options.data)
+        return true;
+    loader->scene->folder = realpath(loader->prefix[0] ? loader->prefix : ".", NULL);
+    return loader->scene->folder || errno != ENOMEM || GN_FAIL_MEMORY(loader->err);
+}
+
+/* Writes the caller's options into the document, where they win and will be saved. */
+static bool write_options(const gn_load_desc *desc, json_t *document)
+{
+    size_t index;
+    json_t *object;
+    int failures = 0;
+    json_array_foreach (json_object_get(document, "objects"), index, object) {
+        if (!json_is_object(object))
+            continue;
+        if (desc->animation && json_object_get(object, "model"))
+            failures |=
+                json_object_set_new(object, "animation", json_string_nocheck(desc->animation));
+        if (desc->crease_angle != 0)
+            failures |= json_object_set_new(object, "crease_angle",
+                                            json_real(GN_MAX(desc->crease_angle, 0)));
+        if (desc->point_radius != 0)
+            failures |= json_object_set_new(object, "point_radius", json_real(desc->point_radius));
+        if (desc->color_from_position)
+            failures |= json_object_set_new(object, "color_from_position", json_true());
+    }
+    return failures == 0;
+}
+
+/* Adds the caller's folders to the document's, as absolute paths. */
+static bool write_folders(gn_loader *loader, json_t *document, gn_scene_entry *entry)
+{
+    for (size_t i = 0; i < loader->options.folder_count; i++) {
+        if (!entry->folders &&
+            json_object_set_new(document, "folders", entry->folders = json_array()) != 0)
+            return GN_FAIL_MEMORY(loader->err);
+        const char *folder = loader->options.folders[i];
+        char *absolute = realpath(folder, NULL);
+        if (!absolute)
+            return GN_FAIL(loader->err, errno == ENOMEM ? GN_ERR_MEMORY : GN_ERR_INPUT,
+                           "cannot open the folder %s", folder);
+        const int failed = json_array_append_new(entry->folders, json_string_nocheck(absolute));
+        free(absolute);
+        if (failed)
+            return GN_FAIL_MEMORY(loader->err);
+    }
+    return true;
+}
+
+static bool add_entries(gn_loader *loader, const json_t *list, const char *key,
+                        bool (*add)(gn_loader *, json_t *))
+{
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (!add(loader, json_array_get(list, i))) {
+            if (!loader->bare)
+                gn_error_prefix(loader->err, "%s[%zu]: ", key, i);
+            return false;
+        }
+    return true;
+}
+
+static bool add_objects(gn_loader *loader, const gn_scene_entry *entry)
+{
+    const size_t count = json_array_size(entry->folders);
+    char **folders = gn_alloc_zero(count, sizeof *folders);
+    bool ok = folders != NULL;
+    for (size_t i = 0; ok && i < count; i++) {
+        const char *folder = json_string_value(json_array_get(entry->folders, i));
+        ok = (folders[i] = gn_join_path(loader->prefix, folder)) != NULL;
+    }
+    loader->options.folders = (const char *const *)folders;
+    loader->options.folder_count = count;
+    ok = ok ? add_entries(loader, entry->objects, "objects", gn_loader_add_object)
+            : GN_FAIL_MEMORY(loader->err);
+    for (size_t i = 0; folders && i < count; i++)
+        free(folders[i]);
+    free(folders);
+    return ok;
+}
+
+static bool add_light(gn_loader *loader, json_t *json)
+{
+    gn_light_entry entry = {.light = gn_light_default(GN_LIGHT_DIRECTIONAL)};
+    if (!gn_record_read(&gn_light_entry_record, json, &entry, loader->err))
+        return false;
+    if (!json_object_get(json, "type"))
+        return GN_FAIL(loader->err, GN_ERR_INPUT,
+                       "\"type\" is missing: directional, spot or point");
+    if (entry.projection && entry.light.type != GN_LIGHT_SPOT)
+        return GN_FAIL(loader->err, GN_ERR_INPUT, "only a spot light has a \"projection\"");
+    if (entry.projection && !(entry.light.projection = gn_loader_texture(loader, entry.projection)))
+        return false;
+    loader->scene->time = entry.orbit_start;
+    return gn_scene_add_light(loader->scene, &entry.light, loader->err) != 0;
+}
+
+/* The file's general shadow settings go under each light's own, which leaves a frame's settings,
+ * and so the command line, free to win over both. */
+static bool finish_lights(gn_loader *loader, const gn_shadow_desc *general)
+{
+    gn_scene *scene = loader->scene;
+    for (size_t i = 0; i < scene->lights.count; i++) {
+        gn_light light = scene->lights.items[i];
+        light.shadow = gn_shadow_overlay(&light.shadow, general);
+        light.marker |= loader->options.markers;
+        scene->time = scene->tracks.items[i].start;
+        if (!gn_scene_set_light(scene, (gn_id)i + 1, &light, loader->err)) {
+            gn_error_prefix(loader->err, "lights[%zu]: ", i);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool light_scene(gn_loader *loader, const json_t *document, const gn_scene_entry *entry)
+{
+    gn_scene *scene = loader->scene;
+    if (!entry->lights)
+        scene->environment = gn_stage_environment(scene->lights.count > 0);
+    if (json_object_get(document, "ambient"))
+        scene->environment.ambient = entry->environment.ambient;
+    if (json_object_get(document, "background"))
+        scene->environment.background = entry->environment.background;
+    if (!entry->lights && scene->lights.count == 0 && !gn_stage_lights(scene, loader->err))
+        return false;
+    return add_entries(loader, entry->lights, "lights", add_light) &&
+           finish_lights(loader, &entry->settings.shadow);
+}
+
+static bool add_camera(gn_loader *loader, json_t *json)
+{
+    gn_camera camera;
+    if (!gn_camera_read(json, &camera, loader->err)) {
+        gn_error_prefix(loader->err, "camera: ");
+        return false;
+    }
+    loader->scene->has_camera = true;
+    return GN_PUSH(&loader->scene->cameras, camera) || GN_FAIL_MEMORY(loader->err);
+}
+
+static bool check_version(const json_t *document, gn_error *err)
+{
+    const double version = json_number_value(json_object_get(document, "version"));
+    return version <= 1 ||
+           GN_FAIL(err, GN_ERR_INPUT, "version %s needs a newer gnomon; this one reads version 1",
+                   gn_number_to_text(version, false).text);
+}
+
+static bool check_drawable(const gn_loader *loader)
+{
+    const gn_scene *scene = loader->scene;
+    if (scene->objects.count == 0)
+        return GN_FAIL(loader->err, GN_ERR_INPUT, "nothing to draw: \"objects\" lists none");
+    if (scene->rigs.count > 0 || gn_scene_has_surface(scene))
+        return true;
+    gn_error_set(loader->err, GN_ERR_INPUT, "nothing to draw: no triangle has an area");
+    if (loader->bare)
+        gn_error_prefix(loader->err, "%s: ", loader->options.path);
+    return false;
+}
+
+static bool read_document(gn_loader *loader, json_t *document)
+{
+    gn_scene *scene = loader->scene;
+    gn_error *err = loader->err;
+    gn_scene_entry entry = {0};
+    if (!check_version(document, err) ||
+        !gn_record_read(&gn_scene_entry_record, document, &entry, err) ||
+        !write_folders(loader, document, &entry))
+        return false;
+    if (!write_options(&loader->options, document) || !(loader->source_numbers = json_object()) ||
+        !(scene->texture_ids = json_object()))
+        return GN_FAIL_MEMORY(err);
+    loader->model_lights = !entry.lights;
+    scene->settings = entry.settings;
+    scene->settings.shadow = (gn_shadow_desc){0};
+
+    return (!entry.camera || add_camera(loader, entry.camera)) && add_objects(loader, &entry) &&
+           check_drawable(loader) && gn_stage_sweep(scene, err) &&
+           (!entry.ground || gn_stage_ground(scene, err)) &&
+           light_scene(loader, document, &entry) && gn_scene_set_time(scene, entry.time, err);
+}
+
+static bool check_desc(const gn_load_desc *desc, gn_error *err)
+{
+    if (!desc->path || !desc->path[0])
+        return GN_FAIL(err, GN_ERR_INPUT, "the path to load is empty");
+    if (desc->threads < 0 || desc->threads > GN_MAX_THREADS)
+        return GN_FAIL(err, GN_ERR_INPUT, "threads must be between 0 and %d", GN_MAX_THREADS);
+    if (!isfinite(desc->crease_angle) || !isfinite(desc->point_radius))
+        return GN_FAIL(err, GN_ERR_INPUT, "the crease angle and point radius must be finite");
+    return true;
+}
+
+static bool load(gn_loader *loader)
+{
+    gn_scene *scene = loader->scene;
+    if (loader->options.threads)
+        scene->team = gn_team_make(loader->options.threads);
+    if (!(scene->document = open_document(loader)) || !find_folder(loader))
+        return false;
+    if (!read_document(loader, scene->document)) {
+        if (!loader->bare)
+            gn_error_prefix(loader->err, "%s: ", loader->options.path);
+        return false;
+    }
+    scene->edited = false;
+    return true;
+}
+
+gn_scene *gn_scene_load(const gn_load_desc *desc, gn_error *err)
+{
+    gn_error unread;
+    gn_loader loader = {.options = *desc, .err = err ? err : &unread};
+    if (desc->data && !desc->path)
+        loader.options.path = "model";
+    if (!check_desc(&loader.options, err) || !(loader.scene = gn_scene_create(err)))
+        return NULL;
+    const bool ok = load(&loader);
+
+    for (size_t i = 0; i < loader.sources.count; i++)
+        gn_model_release(&loader.sources.items[i].model);
+    free(loader.sources.items);
+    free(loader.parts.items);
+    free(loader.prefix);
+    json_decref(loader.source_numbers);
+    if (ok)
+        return loader.scene;
+    gn_scene_destroy(loader.scene);
+    return NULL;
+}

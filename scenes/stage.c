@@ -1,0 +1,67 @@
+#include "scenes/stage.h"
+
+#include "base/vec.h"
+#include "scenes/framing.h"
+#include "scenes/measure.h"
+#include "scenes/shapes.h"
+
+gn_environment gn_stage_environment(bool own_lights)
+{
+    const float level = own_lights ? 0.7f : 0.42f;
+    return (gn_environment){.ambient = {level, level, level}, .background = {0.82f, 0.83f, 0.85f}};
+}
+
+static gn_light sun_from(gn_angles angles, gn_rgb color, float intensity)
+{
+    gn_light light = gn_light_default(GN_LIGHT_DIRECTIONAL);
+    light.direction = gn_scale(gn_angles_to_vector(angles), -1);
+    light.color = color;
+    light.intensity = intensity;
+    return light;
+}
+
+/* The key stands over the camera's left shoulder, so its shadow falls behind and to the right. */
+bool gn_stage_lights(gn_scene *scene, gn_error *err)
+{
+    const gn_angles view = gn_scene_best_side(scene);
+    const double above = view.elevation < 0 ? -1 : 1;
+    gn_light key =
+        sun_from((gn_angles){view.azimuth - 55, 52 * above}, (gn_rgb){1, 0.97f, 0.92f}, 0.85f);
+    gn_light fill =
+        sun_from((gn_angles){view.azimuth + 95, 15 * above}, (gn_rgb){0.9f, 0.95f, 1}, 0.2f);
+    key.angular_radius = 4;
+    fill.shadow.never = true;
+    return gn_scene_add_light(scene, &key, err) && gn_scene_add_light(scene, &fill, err);
+}
+
+bool gn_stage_sweep(gn_scene *scene, gn_error *err)
+{
+    enum { POSES = 12 };
+    const double duration = scene->rigs.count ? gn_scene_get_info(scene).duration : 0;
+    for (int i = 0; duration > 0 && i <= POSES; i++) {
+        /* At its very end an animation would start again. */
+        if (!gn_scene_set_time(scene, duration * GN_MIN(i, POSES - 1e-3) / POSES, err))
+            return false;
+        scene->sweep = gn_box_union(scene->sweep, gn_scene_tight_box(scene));
+    }
+    return gn_scene_set_time(scene, 0, err);
+}
+
+bool gn_stage_ground(gn_scene *scene, gn_error *err)
+{
+    const gn_box box = gn_box_empty(scene->sweep) ? gn_scene_tight_box(scene) : scene->sweep;
+    if (gn_box_empty(box))
+        return true;
+    const double radius = gn_box_radius(box), half = 4 * radius;
+    gn_vec3 center = gn_box_center(box);
+    center.y = box.min.y - radius / 2048; /* a model's own floor must not share its plane */
+    const gn_transform transform = gn_transform_from_columns(
+        (gn_vec3){half, 0, 0}, (gn_vec3){0, half, 0}, (gn_vec3){0, 0, half}, center);
+
+    gn_material material = gn_material_default();
+    material.shadow_catcher = true;
+    material.double_sided = false;
+    gn_part part = {gn_scene_add_shape(scene, &(gn_shape_desc){GN_SHAPE_PLANE}, 0, err), 0};
+    part.material = part.mesh ? gn_scene_add_material(scene, &material, err) : 0;
+    return part.material && gn_scene_add_scenery(scene, "ground", part, &transform, err);
+}
