@@ -88,3 +88,8 @@ executable('gnomon', 'main.c',
   link_with: app_commands,
   build_by_default: false,
 )
+
+subdir('view')
+if sdl.found()
+  executable('gnomon-view', 'view/main.c', dependencies: viewer_dep, build_by_default: false)
+endif

@@ -10,6 +10,15 @@
 static const app_option OPTIONS[] = {
     {"output", 'o', "FILE", "Where F12 saves the picture. Default: a new numbered file.", APP_TEXT,
      offsetof(app_view_options, output), 0, 0},
+    {"aov", 0, "NAME=FILE", "One more output for F12 to save, as in render; repeatable.", APP_LIST,
+     offsetof(app_view_options, aovs), 0, 0},
+    {"keep-open", 0, NULL, "If the only input fails to load, say so in the window and stay.",
+     APP_FLAG, offsetof(app_view_options, keep_open), 0, 0},
+    {"benchmark", 0, "camera|light",
+     "Take the camera or the first light once around the scene, print the frame rate and quit.",
+     APP_CHOICE, offsetof(app_view_options, benchmark), 0, 0},
+    {"frames", 0, "N", "The length of the benchmark. Default: 120.", APP_INT,
+     offsetof(app_view_options, frames), 1, 1e6},
     {0},
 };
 

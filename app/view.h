@@ -3,8 +3,14 @@
 
 #include "options.h"
 
+enum { APP_BENCHMARK_CAMERA, APP_BENCHMARK_LIGHT };
+
 typedef struct app_view_options {
     const char *output;
+    app_list aovs;
+    bool keep_open;
+    int benchmark; /* APP_BENCHMARK_*; negative if not given */
+    int frames;
 } app_view_options;
 
 /* gnomon-view parses its arguments with this too. */

@@ -1,0 +1,197 @@
+/* What the viewer does with scenes and files. */
+#include "viewer.h"
+
+#include "app/input.h"
+#include "app/report.h"
+#include "vector.h"
+
+/* A camera from the file may be animated; one that frames the objects must not chase them. */
+void viewer_follow_camera(viewer *viewer)
+{
+    state *state = &viewer->state;
+    const gn_settings settings = state_settings(state, LEFT);
+    const gn_view_desc view = app_view(viewer->args);
+    const bool resized =
+        settings.width != viewer->followed.width || settings.height != viewer->followed.height;
+    if (state->steered || !(resized || view.camera))
+        return;
+    gn_camera camera;
+    gn_error err;
+    viewer->followed = settings;
+    if (!pose_scene(viewer->scene, state->time, &err) ||
+        !app_camera(viewer->args, &view, viewer->scene, &settings, &camera, &err)) {
+        viewer_tell(viewer, true, "%s", err.message);
+        state->steered = true;
+        camera_frame(&state->camera, state->box, state->width, state->height);
+        return;
+    }
+    camera_resize(&camera, state->asked.width, state->asked.height, state->width, state->height);
+    state->camera = camera;
+}
+
+static void reset_camera(viewer *viewer)
+{
+    viewer->state.steered = false;
+    viewer->followed.width = 0;
+    viewer_follow_camera(viewer);
+    state_changed(&viewer->state);
+}
+
+static void set_title(viewer *viewer)
+{
+    char title[NAME_MAX + 16];
+    snprintf(title, sizeof title, "%.*s - gnomon", NAME_MAX, app_path_name(viewer->input.text));
+    SDL_SetWindowTitle(viewer->window.sdl, title);
+}
+
+/* With nothing else to show, a bad input ends the viewer as it ends `render`. */
+static void fail_to_load(viewer *viewer, const gn_error *err)
+{
+    if (viewer->scene || viewer->args->operands.count > 1 || viewer->options->keep_open) {
+        viewer_tell(viewer, true, "%s", err->message);
+        return;
+    }
+    viewer->status = app_report(err);
+    viewer->quitting = true;
+}
+
+void viewer_adopt(viewer *viewer, const load *load)
+{
+    state *state = &viewer->state;
+    const action postponed = viewer->postponed;
+    const bool first = !viewer->scene;
+    viewer->postponed = ACTION_NONE;
+    viewer->frame_failed = false;
+    if (!load->scene) {
+        fail_to_load(viewer, &load->err);
+        return;
+    }
+    viewer_take_scene(viewer);
+    gn_scene_destroy(viewer->scene);
+    watch_destroy(viewer->watch);
+    viewer->scene = load->scene;
+    viewer->watch = load->watch;
+    viewer->input = load->input;
+    viewer->pace = (pace){0};
+    set_title(viewer);
+
+    const double time = state->time;
+    state_adopt_scene(state, viewer->scene);
+    state->asked = app_settings(viewer->args, viewer->scene);
+    state->notice.text[0] = '\0';
+    if (load->warning_count > 0)
+        viewer_tell(viewer, false, "%s%s", load->warning,
+                    load->warning_count > 1 ? " (and more)" : "");
+    if (first && (state->asked.width != viewer->followed.width ||
+                  state->asked.height != viewer->followed.height || state->pixel_ratio != 1))
+        window_resize(&viewer->window, state, state->asked.width, state->asked.height);
+    if (load->again) {
+        state->steered = true;
+        state->time = state->duration > 0 ? time : state->time;
+    } else {
+        reset_camera(viewer);
+    }
+    state_changed(state);
+    viewer_act(viewer, postponed);
+}
+
+/* A picture of one pixel, along the pointer's ray. */
+typedef struct sounding {
+    gn_renderer *renderer;
+    const gn_scene *scene;
+    gn_camera camera;
+    float depth;
+} sounding;
+
+static void take_sounding(void *context)
+{
+    sounding *sounding = context;
+    const gn_frame_desc desc = {
+        .scene = sounding->scene,
+        .camera = &sounding->camera,
+        .settings = {.width = 1, .height = 1, .samples = 1, .shadow.mode = GN_SHADOW_OFF},
+        .outputs = &(gn_output){.kind = GN_OUTPUT_DEPTH, .pixels = &sounding->depth},
+        .output_count = 1,
+    };
+    if (!gn_render(sounding->renderer, &desc, NULL))
+        sounding->depth = 0;
+}
+
+static void focus(viewer *viewer)
+{
+    state *state = &viewer->state;
+    const lens lens = state_lens(state);
+    const double reach = lens_depth(&lens, state->camera.target);
+    const gn_camera ray = {.position = lens_unproject(&lens, state->pointer.at, 0),
+                           .target = lens_unproject(&lens, state->pointer.at, reach),
+                           .up = state->camera.up,
+                           .fov = 1,
+                           .ortho_height = state->camera.ortho_height / state->height};
+    sounding sounding = {viewer->renderer, viewer->scene, ray, 0};
+    worker_start(&viewer->artist, take_sounding, &sounding);
+    worker_collect(&viewer->artist, true);
+    if (sounding.depth == 0)
+        return;
+    const gn_vec3 ahead = unit(between(ray.position, ray.target));
+    state->camera.target = along(ray.position, ahead, sounding.depth);
+    if (lens.orthographic)
+        state->camera.position = along(state->camera.target, ahead, -reach);
+    state_steered(state);
+}
+
+static void start_saving(viewer *viewer, void (*job)(void *save))
+{
+    const state *state = &viewer->state;
+    viewer_follow_camera(viewer);
+    viewer->save = (save){.args = viewer->args,
+                          .options = viewer->options,
+                          .renderer = viewer->renderer,
+                          .scene = viewer->scene,
+                          .input = viewer->input.text,
+                          .number = viewer->save.number,
+                          .camera = state->camera,
+                          .settings = state_settings(state, state->display.side),
+                          .time = state->time,
+                          .display = state->display};
+    worker_start(&viewer->artist, job, &viewer->save);
+}
+
+static void act_on_scene(viewer *viewer, action action)
+{
+    const bool saving = action == ACTION_SAVE_PICTURE || action == ACTION_SAVE_SCENE;
+    if (!viewer->scene) {
+        viewer->postponed = saving ? action : viewer->postponed;
+        return;
+    }
+    viewer_take_scene(viewer);
+    if (saving)
+        start_saving(viewer, action == ACTION_SAVE_PICTURE ? save_picture : save_scene);
+    else if (action == ACTION_FOCUS)
+        focus(viewer);
+    else
+        reset_camera(viewer);
+}
+
+void viewer_act(viewer *viewer, action action)
+{
+    switch (action) {
+    case ACTION_NONE:
+        return;
+    case ACTION_QUIT:
+        viewer->quitting = true;
+        break;
+    case ACTION_FULL_SCREEN:
+        window_toggle_full_screen(&viewer->window);
+        break;
+    case ACTION_RELOAD:
+        loader_reload(&viewer->loader, viewer->input.text);
+        break;
+    case ACTION_NEXT_INPUT:
+    case ACTION_PREVIOUS_INPUT:
+        loader_step(&viewer->loader, action == ACTION_NEXT_INPUT ? 1 : -1);
+        break;
+    default:
+        act_on_scene(viewer, action);
+    }
+    viewer->overlay_changed = true;
+}

@@ -1,0 +1,57 @@
+#include "benchmark.h"
+
+#include "app/report.h"
+#include "lights.h"
+
+enum { WARM_UP_FRAMES = 5 };
+
+static void move(viewer *viewer)
+{
+    state *state = &viewer->state;
+    const double turn = 360.0 / viewer->options->frames;
+    if (viewer->options->benchmark == APP_BENCHMARK_LIGHT && state->light_count > 0) {
+        light_orbit(state, turn, 0);
+    } else {
+        camera_orbit(&state->camera, turn, 0);
+        state_steered(state);
+    }
+}
+
+/* One change always waits behind the frame in hand, as it does during a drag. */
+static bool show_frame(viewer *viewer)
+{
+    const size_t before = viewer->frames_shown;
+    while (viewer->frames_shown == before) {
+        if (viewer->scene && viewer->asked_revision == viewer->state.revision)
+            move(viewer);
+        if (!viewer_step(viewer))
+            return false;
+        if (viewer->state.notice.error) {
+            viewer->status = APP_EXIT_FAILURE;
+            return false;
+        }
+    }
+    return true;
+}
+
+void benchmark_run(viewer *viewer)
+{
+    const int frames = viewer->options->frames;
+    double start = 0, draw_ms = 0, present_ms = 0, slowest_ms = 0;
+    viewer->unpaced = true;
+    for (int i = -WARM_UP_FRAMES; i < frames; i++) {
+        const double before = now_ms();
+        start = i == 0 ? before : start;
+        if (!show_frame(viewer))
+            return;
+        if (i < 0)
+            continue;
+        draw_ms += viewer->shown->ms;
+        present_ms += viewer->present_cost_ms;
+        slowest_ms = fmax(slowest_ms, now_ms() - before);
+    }
+    printf("{\"frames_per_second\": %.1f, \"slowest_frame_ms\": %.2f, \"draw_ms\": %.2f, "
+           "\"present_ms\": %.2f, \"frames\": %d, \"width\": %d, \"height\": %d}\n",
+           1e3 * frames / (now_ms() - start), slowest_ms, draw_ms / frames, present_ms / frames,
+           frames, viewer->state.width, viewer->state.height);
+}

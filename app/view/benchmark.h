@@ -1,0 +1,7 @@
+/* Timing frames through the window itself, presentation included. */
+#pragma once
+
+#include "viewer.h"
+
+/* Runs the event loop with the camera or a light circling, and prints one JSON object. */
+void benchmark_run(viewer *viewer);

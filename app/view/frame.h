@@ -1,0 +1,60 @@
+/* One frame of the window: what is asked of the rendering thread, and what it hands back. */
+#pragma once
+
+#include "app/aov.h"
+#include "state.h"
+
+#include <stdatomic.h>
+
+/* One side of the split, or the whole window. */
+typedef struct pane {
+    gn_settings settings;
+    app_layer picture; /* opaque RGBA bytes */
+    app_image probe;   /* see pane_probe */
+} pane;
+
+typedef struct frame {
+    gn_renderer *renderer;
+    gn_scene *scene;
+    unsigned revision;
+    int width, height; /* of the window */
+    int level;         /* see pace.h */
+    gn_camera camera;
+    double time;
+    display display;
+    int inset_side; /* in pixels */
+
+    /* A stale frame is given up once it has run for `patience_ms`. */
+    atomic_bool stale;
+    _Atomic double patience_ms;
+    double started_ms;
+
+    pane panes[SIDE_COUNT];
+    app_image inset;
+    gn_map_info map; /* of the selected light, for its frustum; no faces unless asked for */
+    gn_frame_stats stats;
+    double ms;
+    gn_error err;
+} frame;
+
+double now_ms(void);
+
+/* Copies from the state all that the frame depends on. */
+void frame_ask(frame *frame, const state *state, int level);
+/* A worker's job: poses the scene and draws. The outcome is in `err`. */
+void frame_draw(void *context);
+void frame_free(frame *frame);
+
+/* The shadow test at one pixel, for the selected light. */
+typedef struct probe {
+    float light_distance, map_distance, visibility;
+} probe;
+
+/* (u, v) runs from 0 to 1 over the window. False if the frame was drawn without a probe. */
+bool pane_probe(const pane *pane, double u, double v, probe *probe);
+
+/* The AOV that a display asks for; the picture if that needs a light and there is none. */
+app_aov display_aov(const display *display, const gn_scene *scene);
+
+/* Poses the scene, unless it stands at that time already. */
+bool pose_scene(gn_scene *scene, double time, gn_error *err);

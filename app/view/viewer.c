@@ -1,0 +1,276 @@
+#include "viewer.h"
+
+#include "app/input.h"
+#include "app/report.h"
+#include "overlay.h"
+#include "vector.h"
+
+enum {
+    REST_MS = 120,    /* without movement, after which a draft is refined */
+    PATIENCE_MS = 90, /* for a frame that movement has overtaken, before trying a coarser one */
+    BUSY_OVERLAY_MS = 50,
+    NOTICE_MS = 4000,
+};
+
+void viewer_tell(viewer *viewer, bool error, const char *format, ...)
+{
+    notice *notice = &viewer->state.notice;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(notice->text, sizeof notice->text, format, arguments);
+    va_end(arguments);
+    notice->error = error;
+    notice->until_ms = error ? INFINITY : now_ms() + NOTICE_MS;
+    viewer->overlay_changed = true;
+    if (error)
+        app_say("%s", notice->text);
+}
+
+/* ---- Frames --------------------------------------------------------------------------------- */
+
+static void finish_frame(viewer *viewer, frame *frame)
+{
+    const gn_status status = frame->err.status;
+    pace_learn(&viewer->pace, frame->level, frame->ms, status == GN_OK);
+    state_read_lights(&viewer->state, viewer->scene);
+    viewer->unrefined = status == GN_ERR_CANCELLED || (status == GN_OK && frame->level > 0);
+    if (status != GN_OK && status != GN_ERR_CANCELLED &&
+        strcmp(viewer->state.notice.text, frame->err.message) != 0) {
+        viewer_tell(viewer, true, "%s", frame->err.message);
+        viewer->frame_failed = true;
+    }
+    if (status != GN_OK)
+        return;
+    if (viewer->frame_failed)
+        viewer->state.notice.text[0] = '\0';
+    viewer->frame_failed = false;
+
+    /* Within a run of frames, the rate at which they arrive; otherwise that of this one. */
+    const double now = now_ms(), period = 1e3 / viewer->frames_per_second;
+    const bool running = frame->started_ms - viewer->shown_ms < REST_MS / 4.0;
+    viewer->frames_per_second = 1e3 / (running ? 0.8 * period + 0.2 * (now - viewer->shown_ms)
+                                               : frame->ms + viewer->present_cost_ms);
+    viewer->shown = frame;
+    viewer->shown_ms = now;
+    viewer->frames_shown++;
+}
+
+static void collect(viewer *viewer, bool wait)
+{
+    if (!worker_collect(&viewer->artist, wait))
+        return;
+    const save *save = &viewer->save;
+    if (viewer->drawing)
+        finish_frame(viewer, viewer->drawing);
+    else if (save->err.status == GN_OK)
+        viewer_tell(viewer, false, "Saved %s", save->path.text);
+    else
+        viewer_tell(viewer, true, "%s", save->err.message);
+    viewer->drawing = NULL;
+}
+
+void viewer_take_scene(viewer *viewer)
+{
+    if (viewer->drawing) {
+        viewer->drawing->patience_ms = 0;
+        viewer->drawing->stale = true;
+    }
+    collect(viewer, true);
+    gn_error err;
+    if (viewer->scene && !state_write_lights(&viewer->state, viewer->scene, &err))
+        viewer_tell(viewer, true, "%s", err.message);
+}
+
+static bool is_in_motion(const state *state)
+{
+    return state->playing || keyboard_is_flying(state);
+}
+
+/* When the next frame should start; infinitely late if none is needed. */
+static double frame_due_ms(const viewer *viewer)
+{
+    const state *state = &viewer->state;
+    if (!viewer->scene || viewer->artist.busy || viewer->quitting)
+        return INFINITY;
+    if (state->revision != viewer->asked_revision || (is_in_motion(state) && !viewer->hidden))
+        return viewer->unpaced ? 0 : viewer->asked_ms + window_refresh_ms(&viewer->window) - 1;
+    return viewer->unrefined ? fmax(viewer->asked_ms, viewer->shown_ms) + REST_MS : INFINITY;
+}
+
+static void advance(viewer *viewer, double now)
+{
+    state *state = &viewer->state;
+    const double seconds = (now - viewer->advanced_ms) / 1e3;
+    if (state->playing)
+        state_seek(state, state->time + seconds);
+    if (keyboard_is_flying(state))
+        keyboard_fly(state, fmin(seconds, 0.25));
+    viewer->advanced_ms = now;
+}
+
+static void start_frame(viewer *viewer, double now)
+{
+    state *state = &viewer->state;
+    advance(viewer, now);
+    viewer_take_scene(viewer);
+    viewer_follow_camera(viewer);
+    const bool draft = state->moving && state->revision != viewer->asked_revision;
+    const int level = draft && !viewer->unpaced ? pace_level(&viewer->pace) : 0;
+
+    frame *frame = &viewer->frames[viewer->shown == &viewer->frames[0]];
+    frame_ask(frame, state, level);
+    frame->renderer = viewer->renderer;
+    frame->scene = viewer->scene;
+    const bool last_resort = viewer->unpaced || level == PACE_LEVELS - 1;
+    frame->patience_ms = last_resort ? INFINITY : draft || !viewer->shown ? PATIENCE_MS : 0;
+    viewer->drawing = frame;
+    viewer->asked_revision = state->revision;
+    viewer->asked_ms = now;
+    worker_start(&viewer->artist, frame_draw, frame);
+}
+
+/* ---- Presenting ----------------------------------------------------------------------------- */
+
+/* A new frame is shown at once. Changes to the overlay alone must leave the artist its time. */
+static double presentation_due_ms(const viewer *viewer)
+{
+    if (viewer->shown_ms > viewer->presented_ms)
+        return 0;
+    if (!viewer->overlay_changed)
+        return INFINITY;
+    const bool following = viewer->drawing && viewer->state.moving;
+    return viewer->presented_ms +
+           (following ? BUSY_OVERLAY_MS : window_refresh_ms(&viewer->window));
+}
+
+static void present(viewer *viewer, double now)
+{
+    const loader *loader = &viewer->loader;
+    painter painter = {.state = &viewer->state, .text_scale = viewer->state.ui_scale};
+    gn_error err;
+    if (!window_begin(&viewer->window, &painter.canvas, &err)) {
+        viewer->status = app_report(&err);
+        viewer->quitting = true;
+        return;
+    }
+    overlay_compose(&painter, viewer->shown,
+                    (progress){loader->worker.busy ? app_path_name(loader->load.input.text) : NULL,
+                               viewer->frames_per_second});
+    window_present(&viewer->window);
+    viewer->overlay_changed = false;
+    viewer->presented_ms = now;
+    viewer->present_cost_ms = now_ms() - now;
+}
+
+/* ---- Events --------------------------------------------------------------------------------- */
+
+static void handle_window(viewer *viewer, const SDL_WindowEvent *event)
+{
+    if (event->event == SDL_WINDOWEVENT_SIZE_CHANGED)
+        window_measure(&viewer->window, &viewer->state);
+    viewer->hidden = SDL_GetWindowFlags(viewer->window.sdl) & SDL_WINDOW_MINIMIZED;
+}
+
+static void handle(viewer *viewer, const SDL_Event *event)
+{
+    state *state = &viewer->state;
+    gn_error err;
+    if (event->type == SDL_QUIT)
+        viewer_act(viewer, ACTION_QUIT);
+    if (event->type == SDL_WINDOWEVENT)
+        handle_window(viewer, &event->window);
+    if (event->type == SDL_DROPFILE && !loader_open(&viewer->loader, event->drop.file, &err))
+        viewer_tell(viewer, true, "%s", err.message);
+    if (event->type == SDL_DROPFILE || event->type == SDL_DROPTEXT)
+        SDL_free(event->drop.file);
+    if (!is_in_motion(state))
+        viewer->advanced_ms = now_ms();
+    viewer_act(viewer, keyboard_handle(state, event));
+    viewer_act(viewer, mouse_handle(state, event));
+
+    const bool hoverable = state->panel || state->display.probe || state->pointer.drag != DRAG_NONE;
+    viewer->overlay_changed |=
+        event->type == SDL_MOUSEMOTION ? hoverable : event->type != SDL_USEREVENT;
+}
+
+static void wait_for_events(viewer *viewer)
+{
+    const notice *notice = &viewer->state.notice;
+    const double due = fmin(fmin(frame_due_ms(viewer), presentation_due_ms(viewer)),
+                            notice->text[0] ? notice->until_ms : INFINITY);
+    const int timeout = isinf(due) ? -1 : (int)ceil(fmax(due - now_ms(), 0));
+    SDL_Event event;
+    for (int more = SDL_WaitEventTimeout(&event, timeout); more; more = SDL_PollEvent(&event))
+        handle(viewer, &event);
+}
+
+bool viewer_step(viewer *viewer)
+{
+    state *state = &viewer->state;
+    wait_for_events(viewer);
+    collect(viewer, false);
+    const load *load = loader_collect(&viewer->loader);
+    if (load)
+        viewer_adopt(viewer, load);
+    if (watch_changed(viewer->watch))
+        viewer_act(viewer, ACTION_RELOAD);
+
+    const double now = now_ms();
+    if (state->notice.text[0] && now >= state->notice.until_ms) {
+        state->notice.text[0] = '\0';
+        viewer->overlay_changed = true;
+    }
+    if (viewer->drawing && (viewer->drawing->revision != state->revision || is_in_motion(state)))
+        viewer->drawing->stale = true;
+    /* The next frame is drawn while this one is presented. */
+    if (now >= frame_due_ms(viewer))
+        start_frame(viewer, now);
+    if (now >= presentation_due_ms(viewer))
+        present(viewer, now);
+    return !viewer->quitting || (viewer->postponed && viewer->loader.worker.busy);
+}
+
+/* ---- Opening and closing -------------------------------------------------------------------- */
+
+bool viewer_open(viewer *viewer, const app_args *args, const app_view_options *options,
+                 gn_error *err)
+{
+    viewer->args = args;
+    viewer->options = options;
+    gn_scene *empty = gn_scene_create(err);
+    if (!empty)
+        return false;
+    const gn_settings settings = app_settings(args, empty);
+    gn_scene_destroy(empty);
+
+    state *state = &viewer->state;
+    state_init(state, settings.width, settings.height);
+    viewer->followed = settings;
+    if (!save_check(args, options, err) ||
+        !(viewer->renderer = gn_renderer_create(&args->renderer, err)) ||
+        !window_open(&viewer->window, settings.width, settings.height, err) ||
+        !worker_create(&viewer->artist, "draw", err) || !loader_create(&viewer->loader, args, err))
+        return false;
+    loader_step(&viewer->loader, 0);
+    window_measure(&viewer->window, state);
+    state->ui_scale = window_ui_scale(&viewer->window, state);
+    viewer->frames_per_second = 1;
+    viewer->overlay_changed = true;
+    return true;
+}
+
+/* The window goes first, since a picture may still be on its way to the disk. */
+void viewer_close(viewer *viewer)
+{
+    if (viewer->window.sdl)
+        SDL_HideWindow(viewer->window.sdl);
+    viewer_take_scene(viewer);
+    worker_destroy(&viewer->artist);
+    loader_destroy(&viewer->loader);
+    watch_destroy(viewer->watch);
+    gn_scene_destroy(viewer->scene);
+    gn_renderer_destroy(viewer->renderer);
+    for (size_t i = 0; i < APP_COUNT(viewer->frames); i++)
+        frame_free(&viewer->frames[i]);
+    window_close(&viewer->window);
+}

@@ -1,0 +1,62 @@
+/* The event loop. It owns the window and the state, and keeps two threads going: one reads inputs
+ * and one draws. The scene is the drawing thread's while that is busy, and the loop's otherwise. */
+#pragma once
+
+#include "input.h"
+#include "loader.h"
+#include "pace.h"
+#include "save.h"
+#include "window.h"
+
+typedef struct viewer {
+    const app_args *args;
+    const app_view_options *options;
+    window window;
+    state state;
+    bool unpaced; /* every frame in full, as fast as they come */
+    bool hidden, quitting;
+    int status; /* the exit status */
+
+    loader loader;
+    gn_scene *scene;
+    app_path input; /* that the scene came from */
+    watch *watch;
+    gn_settings followed; /* the size for which the camera was last taken from the scene */
+    action postponed;     /* until there is a scene */
+
+    worker artist;
+    gn_renderer *renderer;
+    frame frames[2];
+    frame *drawing, *shown; /* either may be NULL */
+    save save;              /* the artist's job when it is busy but not drawing */
+    pace pace;
+
+    unsigned asked_revision; /* of the last frame that was started */
+    bool unrefined;          /* that frame was a draft, or was given up */
+    bool frame_failed;       /* and the notice says so */
+    bool overlay_changed;
+    size_t frames_shown;
+    double frames_per_second;
+    double asked_ms, shown_ms, presented_ms, advanced_ms; /* when each last happened */
+    double present_cost_ms;
+} viewer;
+
+/* Opens the window and starts on the first input. Close the viewer even after a failure. */
+bool viewer_open(viewer *viewer, const app_args *args, const app_view_options *options,
+                 gn_error *err);
+void viewer_close(viewer *viewer);
+
+/* Sleeps until there is something to do, and does it. False once the viewer is to end. */
+bool viewer_step(viewer *viewer);
+
+/* ---- Between viewer.c, which runs the loop, and actions.c ---- */
+
+__attribute__((format(printf, 3, 4))) void viewer_tell(viewer *viewer, bool error,
+                                                       const char *format, ...);
+/* Takes the scene back from the artist, cutting a frame short, and brings its lights up to date. */
+void viewer_take_scene(viewer *viewer);
+
+void viewer_act(viewer *viewer, action action);
+void viewer_adopt(viewer *viewer, const load *load);
+/* Until it is steered, the camera is the one that `render` takes at the window's size. */
+void viewer_follow_camera(viewer *viewer);
