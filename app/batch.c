@@ -181,6 +181,8 @@ static bool render_frames(batch *b, size_t index, gn_scene *scene, gn_error *err
     if (!b->length && !(protect_references(b, index, length, err) &&
                         claim_frames(b, index, frames_claimed_early(b), length, err)))
         return false;
+    if (app_sequence_is_still(&b->plan->sequence, scene))
+        app_say("warning: %s: nothing in it moves", b->args->operands.items[index]);
     for (size_t frame = 0; frame < length; frame++) {
         const app_job job = job_of(b, index, frame);
         if (job.input == b->failed_input || !is_due(b, job, length))

@@ -13,10 +13,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* GLB keeps the most. Its writer fails on some models that the OBJ writer handles. */
+/* In order of what they keep. The GLB writer fails on some models; most of those pass once their
+ * nodes and animations are flattened away, and the rest as OBJ. */
 static const struct {
-    const char *file, *option;
-} TARGETS[] = {{"model.glb", "-fglb2"}, {"model.obj", "-fobj"}};
+    const char *file, *options[2];
+} TARGETS[] = {
+    {"model.glb", {"-fglb2"}},
+    {"model.glb", {"-fglb2", "--pretransform-vertices"}},
+    {"model.obj", {"-fobj"}},
+};
 
 static bool find_assimp(app_path *program, gn_error *err)
 {
@@ -58,8 +63,9 @@ static bool fail_from_log(const char *path, gn_error *err)
         return false;
     const char *reason = strstr(log.data, marker);
     reason = reason ? reason + strlen(marker) : "it stopped without giving a reason";
-    app_error(err, GN_ERR_INPUT, "assimp cannot convert it: %.*s", (int)strcspn(reason, "\r\n"),
-              reason);
+    app_error(err, GN_ERR_INPUT, "assimp cannot convert it: %.*s%s", (int)strcspn(reason, "\r\n"),
+              reason,
+              strstr(reason, "referenced file") ? " (outside its folder? see --allow-folder)" : "");
     free(log.data);
     return false;
 }
@@ -77,7 +83,7 @@ static bool convert(app_converter *converter, const char *path, gn_error *err)
     for (size_t i = 0; i < APP_COUNT(TARGETS); i++) {
         const app_sandbox sandbox = {
             .argv = (const char *[]){program.text, "export", model.text, TARGETS[i].file,
-                                     TARGETS[i].option, NULL},
+                                     TARGETS[i].options[0], TARGETS[i].options[1], NULL},
             .model = model.text,
             .more_folders = converter->args->folders,
             .scratch = scratch.text,

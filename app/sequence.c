@@ -59,3 +59,10 @@ bool app_sequence_seek(const app_sequence *sequence, const app_args *args, gn_sc
     const gn_settings settings = app_settings(args, scene);
     return app_camera(args, &view, scene, &settings, camera, err);
 }
+
+bool app_sequence_is_still(const app_sequence *sequence, const gn_scene *scene)
+{
+    const bool moves_camera = sequence->turntable || sequence->cameras || sequence->all_cameras;
+    return (sequence->frames > 0 || sequence->fps > 0) && !moves_camera &&
+           gn_scene_get_info(scene).duration == 0;
+}

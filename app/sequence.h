@@ -24,3 +24,6 @@ size_t app_sequence_length(const app_sequence *sequence, const gn_scene *scene);
 /* Poses the scene and gives the camera. Neither depends on the frames that came before. */
 bool app_sequence_seek(const app_sequence *sequence, const app_args *args, gn_scene *scene,
                        size_t frame, gn_camera *camera, gn_error *err);
+
+/* Whether the frames are to differ in time alone, but the scene has no animation. */
+bool app_sequence_is_still(const app_sequence *sequence, const gn_scene *scene);
