@@ -63,7 +63,6 @@ static const app_option SPEED_OPTIONS[] = {
      APP_CHOICE, FIELD(renderer.isa), 0, 0},
     {0},
 };
-static_assert(sizeof(gn_isa) == sizeof(int), "APP_CHOICE stores an int");
 
 app_args app_args_default(void)
 {

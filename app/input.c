@@ -54,7 +54,7 @@ gn_scene *app_load(const app_args *args, const char *input,
         .convert = piped ? NULL : convert,
         .user = &l,
         .animation = args->animation,
-        .up = (gn_up_axis)args->up,
+        .up = args->up,
         .no_ground = args->no_ground,
         .crease_angle = crease_angle(args),
         .point_radius = (float)args->point_radius,
@@ -100,46 +100,42 @@ static void take_vector(const app_numbers *numbers, gn_vec3 *vector)
         *vector = (gn_vec3){numbers->values[0], numbers->values[1], numbers->values[2]};
 }
 
-/* Whether the rows of 4 begin with a rotation, as far as typed digits allow. A matrix that was
- * given column by column shows in its last row. */
-static bool is_rigid(const app_numbers *pose)
+/* The view, made to frame through the pinhole if there is one. Rounding to a float keeps the last
+ * bits of libm's answer out of the picture. */
+static gn_view_desc unturned(const app_args *args, gn_view_desc view, int height)
 {
-    const double *m = pose->values;
-    double error = pose->count == 16 ? fabs(m[12]) + fabs(m[13]) + fabs(m[14]) : 0;
-    for (size_t i = 0; i < 3; i++) {
-        const double *x = m + 4 * i, *y = m + 4 * ((i + 1) % 3), *z = m + 4 * ((i + 2) % 3);
-        error += fabs(x[0] * x[0] + x[1] * x[1] + x[2] * x[2] - 1);
-        error += fabs(y[0] * z[1] - y[1] * z[0] - x[2]);
-        error += fabs(x[0] * y[0] + x[1] * y[1] + x[2] * y[2]);
-    }
-    return error < 0.05;
-}
-
-static bool take_pose(const app_args *args, gn_camera *camera, gn_error *err)
-{
-    if (!is_rigid(&args->pose))
-        return APP_FAIL_USAGE(err, "--pose: the matrix is not a rotation and a translation, "
-                                   "written row by row");
-    const double *m = args->pose.values;
-    const double ahead = args->axes == APP_AXES_OPENCV ? 1 : -1;
-    camera->position = (gn_vec3){m[3], m[7], m[11]};
-    camera->target = (gn_vec3){m[3] + ahead * m[2], m[7] + ahead * m[6], m[11] + ahead * m[10]};
-    camera->up = (gn_vec3){-ahead * m[1], -ahead * m[5], -ahead * m[9]};
-    return true;
+    view.turn = 0;
+    if (args->intrinsics.count)
+        view.fov = (float)(atan(height / (2 * args->intrinsics.values[1])) * 360 / M_PI);
+    return view;
 }
 
 bool app_camera(const app_args *args, const gn_view_desc *view, const gn_scene *scene,
                 const gn_settings *settings, gn_camera *camera, gn_error *err)
 {
-    if (!gn_scene_get_camera(scene, view, settings->width, settings->height, camera, err))
+    const size_t count = gn_scene_get_info(scene).camera_count;
+    if ((size_t)view->camera > count)
+        return APP_FAIL_USAGE(err, "there is no camera %d; the scene has %zu, counted from 0",
+                              view->camera - 1, count);
+    const gn_view_desc first = unturned(args, *view, settings->height);
+    gn_camera base;
+    if (!gn_scene_get_camera(scene, &first, settings->width, settings->height, &base, err))
         return false;
-    take_vector(&args->eye, &camera->position);
-    take_vector(&args->target, &camera->target);
-    take_vector(&args->camera_up, &camera->up);
+    if (args->pose.count) {
+        base.position = args->posed.position;
+        base.target = args->posed.target;
+        base.up = args->posed.up;
+    }
+    take_vector(&args->eye, &base.position);
+    take_vector(&args->target, &base.target);
+    take_vector(&args->camera_up, &base.up);
     if (args->intrinsics.count) {
         const double *k = args->intrinsics.values;
-        *camera = (gn_camera){camera->position, camera->target, camera->up, .fx = k[0],
-                              .fy = k[1],       .cx = k[2],     .cy = k[3]};
+        base.fx = k[0];
+        base.fy = k[1];
+        base.cx = k[2];
+        base.cy = k[3];
     }
-    return !args->pose.count || take_pose(args, camera, err);
+    return gn_scene_get_camera(scene, &(gn_view_desc){.base = &base, .turn = view->turn},
+                               settings->width, settings->height, camera, err);
 }

@@ -1,7 +1,6 @@
 /* Jansson passes a NULL on through every call here, so only the final text needs checking. */
 #include "metadata.h"
 
-#include "options.h"
 #include "report.h"
 
 #include <jansson.h>
@@ -31,9 +30,9 @@ static json_t *pack_matrix(const gn_transform *transform)
     return append(rows, json_pack("[ffff]", 0.0, 0.0, 0.0, 1.0));
 }
 
-static json_t *pack_camera(gn_camera_matrices m, int axes)
+static json_t *pack_camera(gn_camera_matrices m, gn_axes axes)
 {
-    const bool opengl = axes == APP_AXES_OPENGL;
+    const bool opengl = axes == GN_AXES_OPENGL;
     for (int axis = 1; opengl && axis < 3; axis++) {
         for (int i = 0; i < 4; i++)
             m.world_to_camera.m[axis][i] *= -1;
@@ -72,7 +71,7 @@ static json_t *pack_objects(const gn_scene *scene)
     return objects;
 }
 
-bool app_metadata_encode(const gn_frame_desc *frame, app_job job, int axes, double depth_unit,
+bool app_metadata_encode(const gn_frame_desc *frame, app_job job, gn_axes axes, double depth_unit,
                          app_bytes *file, gn_error *err)
 {
     const int width = frame->settings.width, height = frame->settings.height;

@@ -4,6 +4,6 @@
 #include "file.h"
 #include "pattern.h"
 
-/* `axes` is one of APP_AXES_*. `depth_unit` is 0 unless depth is written as 16-bit steps. */
-bool app_metadata_encode(const gn_frame_desc *frame, app_job job, int axes, double depth_unit,
+/* `depth_unit` is 0 unless depth is written as 16-bit steps. */
+bool app_metadata_encode(const gn_frame_desc *frame, app_job job, gn_axes axes, double depth_unit,
                          app_bytes *file, gn_error *err);

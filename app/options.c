@@ -171,6 +171,18 @@ static bool take(const parser *p, const app_command *command, int code, char **a
            APP_FAIL(err, err->status, "--%s: %s", option->name, err->message);
 }
 
+/* A matrix that was given column by column shows in its last row. */
+static bool read_pose(app_args *args, gn_error *err)
+{
+    const double *m = args->pose.values;
+    if (args->pose.count == 16 && fabs(m[12]) + fabs(m[13]) + fabs(m[14]) > 1e-4)
+        return APP_FAIL_USAGE(err, "--pose: the last row is not 0,0,0,1; write it row by row");
+    gn_transform pose;
+    memcpy(pose.m, m, sizeof pose.m);
+    return !args->pose.count || gn_camera_set_pose(&args->posed, &pose, args->axes, err) ||
+           APP_FAIL_USAGE(err, "--pose: %s", err->message);
+}
+
 /* Options that each decide the same thing. */
 static bool check_camera(const app_args *args, gn_error *err)
 {
@@ -203,7 +215,7 @@ void app_parse(const app_command *command, int argc, char **argv, void *own, app
         ok = append(&args->operands, argv[optind++], &err);
     if (code == 'h')
         app_print_help(command);
-    else if (ok && check_camera(args, &err))
+    else if (ok && check_camera(args, &err) && read_pose(args, &err))
         return;
     app_args_free(command, own, args);
     exit(code == 'h' ? APP_EXIT_OK : app_report(&err));

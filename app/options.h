@@ -15,7 +15,7 @@ typedef enum app_option_type {
     APP_INT,     /* int, from `min` to `max` */
     APP_NUMBER,  /* double, from `min` to `max` */
     APP_NUMBERS, /* app_numbers, separated by commas: from `min` to `max` of them */
-    APP_CHOICE,  /* int: the position among the words of `value`, from 0 */
+    APP_CHOICE,  /* int or enum: the position among the words of `value`, from 0 */
     APP_TEXT,    /* const char * */
     APP_LIST,    /* app_list: repeatable text */
     APP_SETTING, /* one of the library's options; see `setting_names` */
@@ -53,7 +53,7 @@ typedef struct app_args {
     app_list setting_names, setting_values; /* the library's options by name, already checked */
     gn_renderer_desc renderer;
 
-    int up; /* gn_up_axis */
+    gn_up_axis up;
     const char *animation;
     double time, crease_angle, point_radius, convert_seconds;
     bool strict, no_ground, color_from_position, markers;
@@ -61,12 +61,11 @@ typedef struct app_args {
 
     int camera; /* from 0; negative if not given */
     app_numbers view, eye, target, camera_up, intrinsics, pose;
-    int axes; /* of `pose`: APP_AXES_* */
+    gn_axes axes;    /* of `pose` */
+    gn_camera posed; /* placed by `pose` */
     bool orthographic;
     double fov;
 } app_args;
-
-enum { APP_AXES_OPENCV, APP_AXES_OPENGL };
 
 /* Fills in `args`, and the fields of `own` that the command's table describes. Ends the process
  * after --help, or with a message and APP_EXIT_INPUT after a mistake. */

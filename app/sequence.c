@@ -35,21 +35,25 @@ size_t app_sequence_length(const app_sequence *sequence, const gn_scene *scene)
     return (size_t)fmin(fmax(length, 1), APP_MAX_FRAMES + 1);
 }
 
+static bool is_timed(const app_sequence *sequence)
+{
+    return sequence->fps > 0 || sequence->frames > 0;
+}
+
 bool app_sequence_seek(const app_sequence *sequence, const app_args *args, gn_scene *scene,
                        size_t frame, gn_camera *camera, gn_error *err)
 {
-    if (sequence->fps > 0 || sequence->frames > 0) {
+    if (is_timed(sequence)) {
         const double elapsed = sequence->fps > 0 ? (double)frame / sequence->fps
                                                  : gn_scene_get_info(scene).duration *
                                                        (double)frame / sequence->frames;
         if (!gn_scene_set_time(scene, fmax(args->time, 0) + elapsed, err))
             return false;
     }
-    if (sequence->cameras) {
-        *camera = sequence->cameras[frame];
-        return true;
-    }
     gn_view_desc view = app_view(args);
+    view.any_time = is_timed(sequence);
+    if (sequence->cameras)
+        view.base = &sequence->cameras[frame];
     if (sequence->all_cameras)
         view.camera = (int)frame + 1;
     if (sequence->turntable) {
@@ -63,6 +67,5 @@ bool app_sequence_seek(const app_sequence *sequence, const app_args *args, gn_sc
 bool app_sequence_is_still(const app_sequence *sequence, const gn_scene *scene)
 {
     const bool moves_camera = sequence->turntable || sequence->cameras || sequence->all_cameras;
-    return (sequence->frames > 0 || sequence->fps > 0) && !moves_camera &&
-           gn_scene_get_info(scene).duration == 0;
+    return is_timed(sequence) && !moves_camera && gn_scene_get_info(scene).duration == 0;
 }

@@ -8,7 +8,7 @@
 typedef struct app_shot {
     const app_plan *plan;
     app_job job;
-    int axes;
+    gn_axes axes;
 
     app_file *files;   /* one for each target */
     app_path *paths;   /* likewise, and then the reference's */

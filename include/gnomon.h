@@ -387,6 +387,13 @@ typedef struct gn_camera {
     double fx, fy, cx, cy;
 } gn_camera;
 
+/* A camera's own axes: +X is right, and +Y down and +Z ahead (OpenCV) or +Y up and -Z ahead. */
+typedef enum gn_axes { GN_AXES_OPENCV, GN_AXES_OPENGL } gn_axes;
+
+/* Sets the position, target and up from a rotation and a translation. */
+GN_API bool gn_camera_set_pose(gn_camera *camera, const gn_transform *camera_to_world, gn_axes axes,
+                               gn_error *err);
+
 /* Which camera to take from a scene. Zero gives the scene file's own, or else frames the objects
  * from the front right and a little above. */
 typedef struct gn_view_desc {

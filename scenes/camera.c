@@ -40,6 +40,18 @@ static bool is_rigid(const gn_transform *t)
     return gn_transform_determinant(t) > 0;
 }
 
+bool gn_camera_set_pose(gn_camera *camera, const gn_transform *camera_to_world, gn_axes axes,
+                        gn_error *err)
+{
+    if (!is_rigid(camera_to_world))
+        return GN_FAIL(err, GN_ERR_INPUT, "the matrix is not a rotation and a translation");
+    const double ahead = axes == GN_AXES_OPENCV ? 1 : -1;
+    camera->position = gn_transform_column(camera_to_world, 3);
+    camera->target = gn_step(camera->position, gn_transform_column(camera_to_world, 2), ahead);
+    camera->up = gn_scale(gn_transform_column(camera_to_world, 1), -ahead);
+    return true;
+}
+
 static bool has(const json_t *json, const char *key)
 {
     return json_object_get(json, key) != NULL;
@@ -58,15 +70,7 @@ static bool apply_pose(const json_t *json, gn_camera_entry *entry, gn_error *err
                        "(+Y up, -Z ahead)");
     const gn_transform pose =
         inverse ? gn_rigid_inverse(&entry->world_to_camera) : entry->camera_to_world;
-    if (!is_rigid(&pose))
-        return GN_FAIL(err, GN_ERR_INPUT, "the matrix is not a rotation and a translation");
-
-    const double ahead = entry->axes == GN_AXES_OPENCV ? 1 : -1;
-    gn_camera *camera = &entry->camera;
-    camera->position = gn_transform_column(&pose, 3);
-    camera->target = gn_step(camera->position, gn_transform_column(&pose, 2), ahead);
-    camera->up = gn_scale(gn_transform_column(&pose, 1), -ahead);
-    return true;
+    return gn_camera_set_pose(&entry->camera, &pose, entry->axes, err);
 }
 
 bool gn_camera_read(json_t *json, gn_camera *camera, gn_error *err)

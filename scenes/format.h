@@ -5,8 +5,6 @@
 #include "scenes/fields.h"
 #include "scenes/shapes.h"
 
-typedef enum gn_axes { GN_AXES_OPENCV, GN_AXES_OPENGL } gn_axes;
-
 typedef struct gn_camera_entry {
     gn_camera camera;
     gn_transform camera_to_world, world_to_camera;
