@@ -60,10 +60,8 @@ static bool has(const json_t *json, const char *key)
 static bool apply_pose(const json_t *json, gn_camera_entry *entry, gn_error *err)
 {
     const bool inverse = has(json, "world_to_camera");
-    if (has(json, "position") || has(json, "target") || has(json, "up") ||
-        (inverse && has(json, "camera_to_world")))
-        return GN_FAIL(err, GN_ERR_INPUT,
-                       "give one of camera_to_world, world_to_camera, or position, target and up");
+    if (has(json, "target") || has(json, "up"))
+        return GN_FAIL(err, GN_ERR_INPUT, "\"target\" and \"up\" do not go with a matrix");
     if (!has(json, "axes"))
         return GN_FAIL(err, GN_ERR_INPUT,
                        "a matrix needs \"axes\": \"opencv\" (+Y down, +Z ahead) or \"opengl\" "
@@ -78,12 +76,8 @@ bool gn_camera_read(json_t *json, gn_camera *camera, gn_error *err)
     gn_camera_entry entry = {0};
     if (!gn_record_read(&gn_camera_entry_record, json, &entry, err))
         return false;
-    if (has(json, "camera_to_world") || has(json, "world_to_camera")) {
-        if (!apply_pose(json, &entry, err))
-            return false;
-    } else if (!has(json, "position")) {
-        return GN_FAIL(err, GN_ERR_INPUT, "\"position\" is missing");
-    }
+    if (!has(json, "position") && !apply_pose(json, &entry, err))
+        return false;
     const int intrinsics = has(json, "fx") + has(json, "cx") + has(json, "cy");
     if ((intrinsics > 0 || has(json, "fy")) && (intrinsics < 3 || entry.camera.fx == 0))
         return GN_FAIL(err, GN_ERR_INPUT, "a pinhole needs fx above 0, cx and cy");

@@ -1,23 +1,21 @@
 #include "scenes/document.h"
 
 #include "base/error.h"
-#include "scenes/file.h"
+#include "scenes/text.h"
 #include "scenes/words.h"
 
 #include <string.h>
 
 json_t *gn_document_parse(const char *name, const char *text, size_t size, gn_error *err)
 {
-    const size_t mark = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     json_error_t error = {0};
-    json_t *json = json_loadb(text + mark, size - mark,
-                              JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error);
+    json_t *json = json_loadb(text, size, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error);
     if (json)
         return json;
     if (!error.text[0] || json_error_code(&error) == json_error_out_of_memory)
         gn_error_set(err, GN_ERR_MEMORY, "%s: out of memory", name);
     else
-        gn_error_set(err, GN_ERR_INPUT, "%s:%d:%d: not valid UTF-8 JSON: %s", name, error.line,
+        gn_error_set(err, GN_ERR_INPUT, "%s:%d:%d: not valid JSON: %s", name, error.line,
                      error.column, error.text);
     return NULL;
 }
@@ -27,7 +25,10 @@ json_t *gn_document_load(const char *path, gn_error *err)
     gn_file file;
     if (!gn_file_open(&file, path, err))
         return NULL;
-    json_t *json = gn_document_parse(path, (const char *)file.data, file.size, err);
+    const char *text = gn_text_begin(&file, err), *end = (const char *)file.data + file.size;
+    json_t *json = text ? gn_document_parse(path, text, (size_t)(end - text), err) : NULL;
+    if (!text)
+        gn_error_prefix(err, "%s: ", path);
     gn_file_close(&file);
     return json;
 }
@@ -69,11 +70,21 @@ static void put_joint(printer *p, size_t index, bool spread, int depth)
         break_line(p, depth + 1);
 }
 
-/* The document has a line per key, and its lists of objects a line per item. Keys are our own, and
- * need no escapes. Jansson's layouts would give every number a line and 17 digits. */
+static bool holds_object(json_t *json)
+{
+    const char *key;
+    json_t *item;
+    bool found = json_is_object(json_array_get(json, 0));
+    json_object_foreach (json, key, item)
+        found = found || json_is_object(item);
+    return found;
+}
+
+/* The document, and whatever holds objects, has a line per item. Keys are our own, and need no
+ * escapes. Jansson's layouts would give every number a line and 17 digits. */
 static void put_value(printer *p, json_t *json, int depth)
 {
-    const bool spread = depth == 0 || json_is_object(json_array_get(json, 0));
+    const bool spread = depth == 0 || holds_object(json);
     const char *key;
     json_t *item;
     size_t index = 0;

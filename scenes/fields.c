@@ -241,6 +241,19 @@ static const gn_field *find_field(const gn_record *record, const char *key, gn_e
     return NULL;
 }
 
+static bool check_needed(const char *const *keys, const json_t *json, gn_error *err)
+{
+    const char *found = NULL;
+    for (const char *const *key = keys; *key; key++) {
+        if (found && json_object_get(json, *key))
+            return GN_FAIL(err, GN_ERR_INPUT, "\"%s\" does not go with \"%s\"", *key, found);
+        found = json_object_get(json, *key) ? *key : found;
+    }
+    if (!found && keys[1])
+        return GN_FAIL(err, GN_ERR_INPUT, "\"%s\" or \"%s\" is missing", keys[0], keys[1]);
+    return found || GN_FAIL(err, GN_ERR_INPUT, "\"%s\" is missing", keys[0]);
+}
+
 bool gn_record_read(const gn_record *record, json_t *json, void *value, gn_error *err)
 {
     const char *key;
@@ -252,7 +265,7 @@ bool gn_record_read(const gn_record *record, json_t *json, void *value, gn_error
         if (!field || !read_named(field, item, value, err))
             return false;
     }
-    return true;
+    return check_needed(record->one_of, json, err);
 }
 
 bool gn_record_pick(const gn_record *record, const json_t *json, void *value, gn_error *err)

@@ -35,9 +35,9 @@ typedef struct gn_field {
 } gn_field;
 
 typedef struct gn_record {
-    const char *name;
     const gn_field *fields;       /* ends with one that has no name */
     const struct gn_record *base; /* more fields: those of the struct's first member */
+    const char *const *one_of;    /* keys of which exactly one is needed; ends with NULL */
 } gn_record;
 
 /* Checks the numbers and choices of a struct that did not come from gn_record_read. */

@@ -13,7 +13,7 @@
 #define POSITIVE RANGE(0, GN_HUGE)
 #define SHARE RANGE(0, 1)
 #define PLAIN RANGE(0, 0)
-#define ONE_OF(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
+#define ONE_OF(...) .choices = GN_WORDS(__VA_ARGS__)
 
 #define STRUCT gn_camera
 static const gn_field camera_fields[] = {
@@ -140,10 +140,14 @@ static const gn_field scene_entry_fields[] = {
 };
 #undef STRUCT
 
-const gn_record gn_camera_record = {"camera", camera_fields, NULL};
-const gn_record gn_light_record = {"light", light_fields, NULL};
-const gn_record gn_material_record = {"material", material_fields, NULL};
-const gn_record gn_camera_entry_record = {"camera", camera_entry_fields, &gn_camera_record};
-const gn_record gn_light_entry_record = {"light", light_entry_fields, &gn_light_record};
-const gn_record gn_object_entry_record = {"object", object_entry_fields, &gn_material_record};
-const gn_record gn_scene_entry_record = {"scene", scene_entry_fields, NULL};
+const gn_record gn_camera_record = {.fields = camera_fields};
+const gn_record gn_light_record = {.fields = light_fields};
+const gn_record gn_material_record = {.fields = material_fields};
+
+const gn_record gn_camera_entry_record = {
+    camera_entry_fields, &gn_camera_record,
+    GN_WORDS("position", "camera_to_world", "world_to_camera")};
+const gn_record gn_light_entry_record = {light_entry_fields, &gn_light_record, GN_WORDS("type")};
+const gn_record gn_object_entry_record = {object_entry_fields, &gn_material_record,
+                                          GN_WORDS("model", "shape")};
+const gn_record gn_scene_entry_record = {scene_entry_fields, NULL, GN_WORDS("objects")};

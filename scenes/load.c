@@ -161,9 +161,6 @@ static bool add_light(gn_loader *loader, json_t *json)
     gn_light_entry entry = {.light = gn_light_default(GN_LIGHT_DIRECTIONAL)};
     if (!gn_record_read(&gn_light_entry_record, json, &entry, loader->err))
         return false;
-    if (!json_object_get(json, "type"))
-        return GN_FAIL(loader->err, GN_ERR_INPUT,
-                       "\"type\" is missing: directional, spot or point");
     if (entry.projection && entry.light.type != GN_LIGHT_SPOT)
         return GN_FAIL(loader->err, GN_ERR_INPUT, "only a spot light has a \"projection\"");
     if (entry.projection && !(entry.light.projection = gn_loader_texture(loader, entry.projection)))

@@ -222,10 +222,7 @@ static gn_transform turn_and_move(gn_transform inner, gn_vec3 degrees, gn_vec3 o
 
 static bool check_entry(const json_t *json, const gn_object_entry *entry, gn_error *err)
 {
-    static const char *const shape_keys[] = {"shape", "segments", "rounding", "thickness",
-                                             "points"};
-    if (!entry->model && !json_object_get(json, "shape"))
-        return GN_FAIL(err, GN_ERR_INPUT, "\"model\" or \"shape\" is missing");
+    static const char *const shape_keys[] = {"segments", "rounding", "thickness", "points"};
     for (size_t i = 0; entry->model && i < GN_COUNT(shape_keys); i++)
         if (json_object_get(json, shape_keys[i]))
             return GN_FAIL(err, GN_ERR_INPUT, "\"%s\" does not go with \"model\"", shape_keys[i]);

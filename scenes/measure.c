@@ -107,14 +107,10 @@ gn_box gn_scene_tight_box(const gn_scene *scene)
 static gn_vec3 area_vector(const gn_geometry *geometry, size_t triangle,
                            const gn_transform *normals)
 {
-    gn_vec3 corners[3];
-    for (int i = 0; i < 3; i++) {
-        const size_t vertex =
-            geometry->bases[triangle] + (geometry->corners[triangle] >> 8 * i & 0xff);
-        corners[i] = gn_vec3_from(&geometry->positions[3 * vertex]);
-    }
-    return gn_transform_vector(
-        normals, gn_cross(gn_sub(corners[1], corners[0]), gn_sub(corners[2], corners[0])));
+    uint32_t vertices[3];
+    for (int i = 0; i < 3; i++)
+        vertices[i] = geometry->bases[triangle] + (geometry->corners[triangle] >> 8 * i & 0xff);
+    return gn_transform_vector(normals, gn_face_vector(geometry->positions, vertices));
 }
 
 static bool object_has_surface(const gn_scene *scene, const gn_object *object)

@@ -51,3 +51,4 @@ sources += files(
   'words.c',
 )
 subdir('examples')
+install_data('../data/scene.schema.json')

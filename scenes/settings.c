@@ -27,8 +27,7 @@ typedef struct entry {
     int first;
 } entry;
 
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define CHOICE(preset, ...) GN_OPTION_CHOICE, preset, WORDS(__VA_ARGS__), 0, 0
+#define CHOICE(preset, ...) GN_OPTION_CHOICE, preset, GN_WORDS(__VA_ARGS__), 0, 0
 #define INTEGER(preset, min, max) GN_OPTION_INTEGER, preset, NULL, min, max
 #define NUMBER(preset, min, max) GN_OPTION_NUMBER, preset, NULL, min, max
 #define FLAG GN_OPTION_FLAG, "false", NULL, 0, 1
@@ -214,7 +213,7 @@ static bool parse(const entry *e, const char *text, double *value, gn_error *err
     *value = 0;
     if (!flag && e->option.kind != GN_OPTION_CHOICE)
         return parse_number(e, text, value, err);
-    if (!gn_choose(flag ? WORDS("false", "true") : e->option.choices, text, &index, err))
+    if (!gn_choose(flag ? GN_WORDS("false", "true") : e->option.choices, text, &index, err))
         return false;
     if (e->storage == AS_NUMERAL)
         return gn_number_from_text(text, value);

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "base/vec.h"
+#include "raster/geometry.h"
 
 typedef struct float3 {
     float v[3];
@@ -49,9 +49,7 @@ static gn_vec3 position_of(const builder *b, size_t vertex)
 
 static double doubled_area(const builder *b, const uint32_t corners[3])
 {
-    const gn_vec3 first = position_of(b, corners[0]);
-    return gn_length(gn_cross(gn_sub(position_of(b, corners[1]), first),
-                              gn_sub(position_of(b, corners[2]), first)));
+    return gn_length(gn_face_vector((const float *)b->positions.items, corners));
 }
 
 /* Poles and creases repeat positions, and the triangles between those are left out. */

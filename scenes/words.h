@@ -20,6 +20,8 @@ void gn_guess_offer(gn_guess *guess, const char *name);
 /* Sets `err` to: unknown `what` "word"; did you mean "best"? */
 void gn_guess_report(const gn_guess *guess, const char *what, gn_error *err);
 
+#define GN_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 /* Finds `word` among `choices`, which end with NULL. The error lists them. */
 bool gn_choose(const char *const *choices, const char *word, int *index, gn_error *err);
 

@@ -1,6 +1,17 @@
+# Where the tests find their sample files.
+cmocka = declare_dependency(dependencies: cmocka,
+  compile_args: '-DTESTS_FOLDER="@0@"'.format(meson.current_source_dir()),
+)
+
 # tests/NAME.c is one cmocka program.
 unit_tests = [
+  'options',
   'parallel',
+  'scene',
+  'scene_file',
+  'schema',
+  'shapes',
+  'staging',
   'texture',
 ]
 

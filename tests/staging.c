@@ -1,0 +1,147 @@
+/* Framing, the ground and the lights that a bare model gets. */
+#include "tests/scene_check.h"
+
+#define LAMP TESTS_FOLDER "/scenes/lamp.gltf"
+
+static const gn_vec3 corners[] = {{0, 0, 0}, {1, 0, 0}, {0, 2, 0}, {0, 0, 3}};
+
+/* The box of the corner's vertices in the picture, whose edges are at -1 and 1. z is the depth. */
+static gn_box project(const gn_scene *scene, const gn_view_desc *view, int width, int height)
+{
+    gn_camera c;
+    assert_true(gn_scene_get_camera(scene, view, width, height, &c, NULL));
+    const gn_transform pose = gn_look_along(c.position, gn_sub(c.target, c.position), c.up);
+    gn_box box = GN_EMPTY_BOX;
+    for (size_t i = 0; i < GN_COUNT(corners); i++) {
+        const gn_vec3 world = gn_transform_point(&scene->objects.items[0].transform, corners[i]);
+        const gn_transform inverse = gn_rigid_inverse(&pose);
+        const gn_vec3 p = gn_transform_vector(&inverse, gn_sub(world, c.position));
+        const double half = c.ortho_height > 0 ? c.ortho_height / 2 : p.z * gn_tan(c.fov / 2);
+        box = gn_box_include(box, (gn_vec3){p.x / half * height / width, p.y / half, p.z});
+    }
+    return box;
+}
+
+static double fill(gn_box box)
+{
+    assert_true(box.min.z > 0);
+    return GN_MAX(GN_MAX(-box.min.x, box.max.x), GN_MAX(-box.min.y, box.max.y));
+}
+
+static void framing_is_tight_at_any_scale_angle_and_aspect(void **state)
+{
+    (void)state;
+    uint64_t seed = 3;
+    check_write("corner.obj", CORNER_OBJ);
+    gn_scene *scene = load_with(&(gn_load_desc){.path = "corner.obj"});
+    for (int round = 0; round < 300; round++) {
+        const double size = gn_exp2(check_random(&seed, -20, 20));
+        gn_transform t = gn_rotation((gn_vec3){0.6, 0.8, 0}, check_random(&seed, 0, 360));
+        const gn_transform scaling = gn_scaling((gn_vec3){size, size, -size});
+        t = gn_transform_mul(&t, &scaling);
+        t.m[0][3] = 1e7 * size;
+        assert_true(gn_scene_move_object(scene, 1, &t, NULL));
+        gn_view_desc view = {.angled = true,
+                             .azimuth = check_random(&seed, -360, 360),
+                             .elevation = round % 10 ? check_random(&seed, -90, 90) : 90,
+                             .orthographic = round % 3 == 0};
+        const int width = (int)check_random(&seed, 100, 2000);
+        const gn_box box = project(scene, &view, width, 500);
+        assert_near(fill(box), 0.86, 1e-5);
+        assert_near(GN_MAX(box.max.x - box.min.x, box.max.y - box.min.y), 2 * 0.86, 1e-5);
+
+        view.any_turn = true;
+        view.turn = check_random(&seed, 0, 360);
+        assert_true(fill(project(scene, &view, width, 500)) < 0.861);
+    }
+    gn_scene_destroy(scene);
+}
+
+static void a_bare_model_stands_on_a_ground(void **state)
+{
+    (void)state;
+    static const double heights[] = {[GN_UP_Y] = 2, [GN_UP_Z] = 3, [GN_UP_X] = 1};
+    gn_load_desc desc = {.data = CORNER_OBJ, .size = sizeof CORNER_OBJ - 1, .path = "corner.obj"};
+    for (desc.up = GN_UP_Y; desc.up <= GN_UP_X; desc.up++) {
+        gn_scene *scene = load_with(&desc);
+        gn_object_info ground;
+        assert_near(gn_scene_get_info(scene).box.max.y, heights[desc.up], 1e-9);
+        assert_true(gn_scene_get_object(scene, 2, &ground, NULL));
+        assert_true(ground.scenery && ground.box.max.y < 0 && ground.box.min.y > -0.002);
+        assert_true(scene->lights.count == 2 && scene->lights.items[0].angular_radius > 0);
+        assert_true(scene->lights.items[1].shadow.never && scene->environment.ambient.r > 0);
+        gn_scene_destroy(scene);
+    }
+    desc.no_ground = true;
+    gn_scene *scene = load_with(&desc);
+    assert_int_equal(scene->objects.count, 1);
+    gn_scene_destroy(scene);
+}
+
+static void a_flat_model_is_seen_from_its_front(void **state)
+{
+    (void)state;
+    static const gn_vec3 turns[] = {{0, 0, 0},   {180, 0, 0}, {90, 0, 0},
+                                    {-90, 0, 0}, {0, 0, 90},  {0, 0, -90}};
+    for (size_t i = 0; i < GN_COUNT(turns); i++) {
+        char text[128];
+        snprintf(text, sizeof text,
+                 "{'objects': [{'shape': 'plane', 'double_sided': false, 'rotate': [%g, 0, %g]}]}",
+                 turns[i].x, turns[i].z);
+        gn_scene *scene = load_json(text);
+        const gn_vec3 normal = gn_transform_column(&scene->objects.items[0].transform, 1);
+        gn_camera camera;
+        assert_true(gn_scene_get_camera(scene, NULL, 0, 0, &camera, NULL));
+        assert_true(gn_dot(gn_normalize(gn_sub(camera.position, camera.target)), normal) > 0.4);
+        gn_scene_destroy(scene);
+    }
+}
+
+/* The triangle slides by (4, -1, 0) and back, with a lamp and a camera 2 in front of it. */
+static void an_animated_model_keeps_its_lights_and_clears_the_ground(void **state)
+{
+    (void)state;
+    gn_scene *scene = load_with(&(gn_load_desc){.path = LAMP});
+    gn_camera still, moving, own;
+    assert_true(scene->lights.count == 1 && scene->lights.items[0].type == GN_LIGHT_POINT);
+    assert_vec3(gn_scene_get_info(scene).box.min, 0, 0, 0);
+    assert_near(scene->objects.items[1].transform.m[1][3], -1, 0.002);
+
+    const gn_view_desc front = {.angled = true, .any_time = true, .orthographic = true};
+    assert_true(gn_scene_get_camera(scene, &front, 0, 0, &still, NULL));
+    assert_true(gn_scene_set_time(scene, 1, NULL));
+    assert_true(gn_scene_get_camera(scene, &front, 0, 0, &moving, NULL));
+    assert_vec3(still.target, 2.5, 0, 0);
+    assert_vec3(moving.target, 2.5, 0, 0);
+    assert_true(gn_scene_get_camera(scene, &(gn_view_desc){.camera = 1}, 0, 0, &own, NULL));
+    assert_vec3(own.position, 4, -1, 2);
+    assert_false(gn_scene_get_camera(scene, &(gn_view_desc){.camera = 2}, 0, 0, &own, NULL));
+    gn_scene_destroy(scene);
+}
+
+static void a_given_camera_turns_and_changes_its_lens(void **state)
+{
+    (void)state;
+    gn_scene *scene = gn_scene_create(NULL);
+    const gn_camera base = {.position = {1, 0, 4}, .target = {1, 0, 0}};
+    const gn_view_desc view = {.base = &base, .turn = 90, .fov = 90, .orthographic = true};
+    gn_camera camera;
+    assert_true(gn_scene_get_camera(scene, &view, 0, 0, &camera, NULL));
+    assert_vec3(camera.position, 5, 0, 0);
+    assert_near(camera.ortho_height, 8, 1e-9);
+    assert_true(gn_scene_get_camera(scene, NULL, 1, 16384, &camera, NULL)); /* of nothing */
+    assert_false(gn_scene_get_camera(scene, &(gn_view_desc){.fov = 180}, 0, 0, &camera, NULL));
+    gn_scene_destroy(scene);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(framing_is_tight_at_any_scale_angle_and_aspect),
+        cmocka_unit_test(a_bare_model_stands_on_a_ground),
+        cmocka_unit_test(a_flat_model_is_seen_from_its_front),
+        cmocka_unit_test(an_animated_model_keeps_its_lights_and_clears_the_ground),
+        cmocka_unit_test(a_given_camera_turns_and_changes_its_lens),
+    };
+    return cmocka_run_group_tests(tests, check_enter_scratch, check_leave_scratch);
+}
