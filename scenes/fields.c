@@ -96,7 +96,7 @@ static bool read_list(const gn_field *field, const json_t *json, size_t count, d
 
 static bool read_numbers(const gn_field *field, const json_t *json, void *at, gn_error *err)
 {
-    double n[MOST_NUMBERS];
+    double n[MOST_NUMBERS] = {0};
     const bool one =
         field->kind < GN_FIELD_VEC3 || (field->kind == GN_FIELD_SCALE && !json_is_array(json));
     if (!(one ? read_number(field, json, n, err) : read_list(field, json, 3, n, err)))
