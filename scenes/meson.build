@@ -52,3 +52,16 @@ sources += files(
 )
 subdir('examples')
 install_data('../data/scene.schema.json')
+
+# OBJ, PLY and STL.
+sources += files(
+  'faces.c',
+  'faces_finish.c',
+  'mtl.c',
+  'obj.c',
+  'ply.c',
+  'ply_header.c',
+  'polygon.c',
+  'stl.c',
+  'text.c',
+)
