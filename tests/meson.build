@@ -13,6 +13,9 @@ unit_tests = [
   'shapes',
   'staging',
   'texture',
+  'animation',
+  'gltf',
+  'sandbox',
 ]
 
 # tests/NAME.py is one unittest file, which finds the program in $GNOMON.

@@ -95,18 +95,20 @@ static gn_light read_light(gn_item item)
     gn_light light = gn_light_default((gn_light_type)gn_item_choice(item, "type", types));
     double color[3] = {1, 1, 1};
     gn_item_numbers(item, "color", color, 3);
-    light.color = (gn_rgb){(float)color[0], (float)color[1], (float)color[2]};
+    light.color = (gn_rgb){(float)GN_MAX(color[0], 0), (float)GN_MAX(color[1], 0),
+                           (float)GN_MAX(color[2], 0)};
 
     /* Khronos's viewer shows lux and candela unscaled through Lambert's BRDF, which is 1 / pi. */
     light.intensity = (float)(gn_item_number(item, "intensity", 1) / GN_PI);
-    light.range = gn_item_number(item, "range", 0);
+    const double range = gn_item_number(item, "range", 0);
+    light.range = GN_MAX(range, 0);
 
     /* A right angle in single precision is a little more than 90 degrees. */
     const gn_item spot = gn_item_object(item, "spot");
     const double outer = degrees(gn_item_number(spot, "outerConeAngle", GN_PI / 4));
     const double inner = degrees(gn_item_number(spot, "innerConeAngle", 0));
     light.outer_angle = GN_MIN(outer, 90);
-    light.inner_angle = GN_MIN(inner, light.outer_angle);
+    light.inner_angle = GN_CLAMP(inner, 0, light.outer_angle);
     return light;
 }
 
@@ -124,7 +126,7 @@ static void add_light(gn_item item)
     gn_light_follow(&light, &node->world);
 
     /* One that is switched off would only keep the automatic lights away. */
-    if (light.intensity != 0 && light.outer_angle != 0)
+    if (light.intensity > 0 && light.outer_angle > 0)
         gn_gltf_allocated(gltf, GN_PUSH(&gltf->reader->model->lights, light) &&
                                     GN_PUSH(&gltf->rig->lights, node));
 }
