@@ -109,9 +109,13 @@ static void on_jpeg_error(j_common_ptr common)
 /* libjpeg only warns when it makes up pixels. Its other warnings are about harmless quirks. */
 static void on_jpeg_message(j_common_ptr common, int level)
 {
+    /* A single Huffman scan that only lacks its end marker is whole; else it hits that marker. */
+    const struct jpeg_decompress_struct *decoder = (j_decompress_ptr)common;
     const int code = common->err->msg_code;
-    if (level < 0 && (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER ||
-                      code == JWRN_HUFF_BAD_CODE || code == JWRN_MUST_RESYNC))
+    const bool cut = code == JWRN_JPEG_EOF && (decoder->progressive_mode || decoder->arith_code ||
+                                               decoder->comps_in_scan < decoder->num_components);
+    if (level < 0 &&
+        (cut || code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE || code == JWRN_MUST_RESYNC))
         on_jpeg_error(common);
 }
 

@@ -22,10 +22,10 @@ static void every_component_type_is_scaled(void **state)
         size_t size;
         double low, high, largest;
     } cases[] = {
-        {I8, DATA(int8_t, -128, 0, 0, 0, 127, 0, 0, 0, 0), -128, 127, 127},
-        {U8, DATA(uint8_t, 0, 0, 0, 0, 204, 0, 0, 0, 0), 0, 204, 255},
-        {I16, DATA(int16_t, -300, 0, 0, 0, 32767, 0, 0, 0, 0), -300, 32767, 32767},
-        {U16, DATA(uint16_t, 0, 0, 0, 0, 40000, 0, 0, 0, 0), 0, 40000, 65535},
+        {I8, DATA(int8_t, -128, 0, 0, 0, 127, 0, 0, 0, 1), -128, 127, 127},
+        {U8, DATA(uint8_t, 0, 0, 0, 0, 204, 0, 0, 0, 1), 0, 204, 255},
+        {I16, DATA(int16_t, -300, 0, 0, 0, 32767, 0, 0, 0, 1), -300, 32767, 32767},
+        {U16, DATA(uint16_t, 0, 0, 0, 0, 40000, 0, 0, 0, 1), 0, 40000, 65535},
     };
     for (size_t i = 0; i < 2 * GN_COUNT(cases); i++) {
         const bool normalized = i % 2;
@@ -35,7 +35,7 @@ static void every_component_type_is_scaled(void **state)
         add_data(d, cases[i / 2].type, 3, cases[i / 2].data, cases[i / 2].size,
                  normalized ? ",'normalized':true" : "");
         expect_box(load(d, SECOND_ACCESSOR), (gn_vec3){normalized ? fmax(low, -1) : low, 0, 0},
-                   (gn_vec3){0, cases[i / 2].high / unit, 0});
+                   (gn_vec3){0, cases[i / 2].high / unit, 1 / unit});
     }
 }
 
@@ -49,10 +49,10 @@ static void interleaved_and_sparse_data(void **state)
 
     for (int dense = 0; dense < 2; dense++) {
         d = triangle();
-        add_view(d, DATA(uint8_t, 2), "");
-        add_view(d, DATA(float, 0, 5, 7), "");
+        add_view(d, DATA(uint8_t, 0, 2), "");
+        add_view(d, DATA(float, 0, 0, 1, 0, 5, 7), "");
         add_accessor(d,
-                     "'componentType':5126,'type':'VEC3','count':3,'sparse':{'count':1,"
+                     "'componentType':5126,'type':'VEC3','count':3,'sparse':{'count':2,"
                      "'indices':{'bufferView':1,'componentType':5121},'values':{'bufferView':2}}");
         d->accessors[strlen(d->accessors) - 1] = '\0';
         APPEND(d->accessors, dense ? ",'bufferView':0}" : "}");

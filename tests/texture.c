@@ -172,7 +172,7 @@ static void jpeg_baseline_progressive_and_too_large(void **state)
     for (int progressive = 0; progressive < 2; progressive++) {
         unsigned long size = 0;
         uint8_t *data = encode_jpeg(progressive, &size);
-        expect_picture(data, size, 5);
+        expect_picture(data, progressive ? size : size - 2, 5); /* some lack the end marker */
         uint8_t *frame = memmem(data, size, progressive ? "\xff\xc2" : "\xff\xc0", 2);
         frame[5] = 0x40; /* the high byte of the height */
         int width, height;

@@ -4,8 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-/* Compressed vertices reach about 64 to 1, and grow eightfold as floats in a mesh. */
-enum { BUDGET_PER_BYTE = 512 };
+/* Compressed vertices reach 64 to 1, and a crowd can repeat one skinned mesh hundreds of times. */
+enum { BUDGET_PER_BYTE = 1024 };
 
 /* ---- Failures ------------------------------------------------------------------------------- */
 
