@@ -27,17 +27,17 @@ void gn_rig_evaluate(gn_rig *rig, double seconds)
 {
     for (size_t i = 0; i < rig->channels.count; i++)
         gn_channel_apply(&rig->channels.items[i], seconds);
-    for (size_t i = 0; i < rig->nodes.count; i++) {
-        gn_node *node = rig->nodes.items[i];
+    for (size_t i = 0; i < rig->order.count; i++) {
+        gn_node *node = &rig->nodes[rig->order.items[i]];
         const gn_transform local = node->has_matrix
                                        ? node->matrix
                                        : gn_compose(node->translation, node->rotation, node->scale);
         node->world = node->parent ? gn_transform_mul(&node->parent->world, &local) : local;
         node->moves |= node->parent && node->parent->moves;
     }
-    for (size_t i = 0; i < rig->skins.count; i++) {
-        for (size_t j = 0; j < rig->skins.items[i]->joint_count; j++) {
-            gn_joint *joint = &rig->skins.items[i]->joints[j];
+    for (size_t i = 0; i < rig->skin_count; i++) {
+        for (size_t j = 0; j < rig->skins[i].joint_count; j++) {
+            gn_joint *joint = &rig->skins[i].joints[j];
             joint->matrix = gn_transform_mul(&joint->node->world, &joint->inverse_bind);
         }
     }
@@ -135,8 +135,9 @@ static bool move_mounts(const gn_rig *rig, const gn_placement *at, gn_scene *sce
             return false;
     }
     for (size_t i = 0; at->first_light && i < rig->lights.count; i++) {
-        const gn_transform world = gn_transform_mul(&at->transform, &rig->lights.items[i]->world);
-        if (rig->lights.items[i]->moves)
+        const gn_node *node = &rig->nodes[rig->lights.items[i]];
+        const gn_transform world = gn_transform_mul(&at->transform, &node->world);
+        if (node->moves)
             gn_light_follow(&scene->lights.items[at->first_light - 1 + i], &world);
     }
     for (size_t i = 0; at->first_camera && i < rig->cameras.count; i++) {
@@ -182,9 +183,8 @@ void gn_rig_destroy(gn_rig *rig)
 {
     if (!rig)
         return;
-    free(rig->nodes.items);
+    free(rig->order.items);
     free(rig->channels.items);
-    free(rig->skins.items);
     free(rig->deformers.items);
     free(rig->objects.items);
     free(rig->lights.items);

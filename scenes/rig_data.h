@@ -64,7 +64,7 @@ typedef struct gn_deformer {
     bool mirrored;
 } gn_deformer;
 
-/* An object, light or camera on a node. Each list has the order of the model's. */
+/* An object on a node. */
 typedef struct gn_mount {
     const gn_node *node; /* NULL for a skinned object, which only its joints move */
     gn_transform local;
@@ -78,13 +78,18 @@ typedef struct gn_camera_mount {
 typedef GN_ARRAY(void *) gn_blocks;
 
 struct gn_rig {
-    GN_ARRAY(gn_node *) nodes; /* parents first */
+    gn_node *nodes;
+    GN_ARRAY(size_t) order; /* of the nodes, parents first */
+    gn_skin *skins;
+    size_t skin_count;
     GN_ARRAY(gn_channel) channels;
-    GN_ARRAY(gn_skin *) skins;
+
     GN_ARRAY(gn_deformer) deformers;
+    /* These three have the order of the model's lists. */
     GN_ARRAY(gn_mount) objects;
-    GN_ARRAY(const gn_node *) lights;
+    GN_ARRAY(size_t) lights; /* their nodes */
     GN_ARRAY(gn_camera_mount) cameras;
+
     GN_ARRAY(gn_placement) placements;
     gn_blocks blocks; /* all that the above point to */
     double duration;

@@ -82,7 +82,7 @@ static void read_channel(gn_item animation, gn_item item)
     const gn_item node = gn_item_follow(target, "node", "nodes");
     if (!node.json)
         return;
-    gn_channel channel = aim(&gltf->nodes[node.index], gn_item_text(target, "path", ""));
+    gn_channel channel = aim(&gltf->rig->nodes[node.index], gn_item_text(target, "path", ""));
     if (channel.width == 0)
         return;
     const size_t index = gn_item_size(item, "sampler", GN_REQUIRED);

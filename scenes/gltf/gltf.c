@@ -114,6 +114,15 @@ static void read_document(gn_gltf *gltf)
         gn_item_check(gltf->root, gn_reader_finish_textures(gltf->reader));
 }
 
+static void hand_over_rig(gn_gltf *gltf)
+{
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
+    if (!gn_gltf_allocated(gltf, GN_PUSH(&gltf->reader->scene->rigs, gltf->rig)))
+        return;
+    gltf->reader->model->rig = gltf->rig;
+    gltf->rig = NULL;
+}
+
 static void release(gn_gltf *gltf)
 {
     for (size_t i = 0; i < gltf->files.count; i++)
@@ -145,11 +154,8 @@ bool gn_read_gltf(gn_reader *reader)
     gltf.file_indices = json_object();
     if (gn_gltf_allocated(&gltf, gltf.rig && gltf.mesh_ids && gltf.file_indices))
         read_document(&gltf);
-    if (!gltf.failed && gltf.rig->channels.count > 0 &&
-        gn_gltf_allocated(&gltf, GN_PUSH(&reader->scene->rigs, gltf.rig))) {
-        reader->model->rig = gltf.rig;
-        gltf.rig = NULL;
-    }
+    if (!gltf.failed && gltf.rig->channels.count > 0)
+        hand_over_rig(&gltf);
     release(&gltf);
     json_decref(root);
     return !gltf.failed;

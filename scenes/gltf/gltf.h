@@ -40,13 +40,11 @@ struct gn_gltf {
     bool failed;
 
     gn_rig *rig; /* built for every file, and kept if an animation plays */
-    gn_node *nodes;
 
     /* What has been read so far, by its index in the file. */
     gn_bytes *buffers, *views, *images;
     gn_floats *accessors;
     gn_gltf_material *materials; /* after the default one */
-    gn_skin *skins;
 
     /* Meshes wait here, to be built together. */
     GN_ARRAY(gn_mesh_desc) mesh_descs;

@@ -198,7 +198,8 @@ void gn_gltf_read_mesh(gn_item node, gn_parts *parts)
 {
     gn_gltf *gltf = node.gltf;
     const gn_item primitives = gn_item_array(gn_item_follow(node, "mesh", "meshes"), "primitives");
-    const bool deformed = gn_item_has(node, "skin") || gltf->nodes[node.index].weight_count > 0;
+    const bool deformed =
+        gn_item_has(node, "skin") || gltf->rig->nodes[node.index].weight_count > 0;
     parts->count = 0;
     gn_gltf_charge(node, gn_item_count(primitives), 8 * sizeof(gn_part));
     for (size_t i = 0; i < gn_item_count(primitives); i++) {

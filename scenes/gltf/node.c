@@ -44,7 +44,7 @@ static void read_node(gn_item item, gn_node *node)
 /* With one parent each, nodes cannot multiply on the way down. */
 static void adopt_children(gn_item nodes, size_t index)
 {
-    gn_node *all = nodes.gltf->nodes;
+    gn_node *all = nodes.gltf->rig->nodes;
     const gn_item children = gn_item_array(gn_list_entry(nodes, index), "children");
     for (size_t i = 0; i < gn_item_count(children); i++) {
         const gn_item child = gn_list_follow(nodes, gn_item_at(children, i));
@@ -63,34 +63,35 @@ static void adopt_children(gn_item nodes, size_t index)
 static void list_with_ancestors(gn_item item, uint16_t *depths)
 {
     enum { ON_PATH = UINT16_MAX };
-    gn_gltf *gltf = item.gltf;
-    gn_node *path[GN_MAX_NESTING + 1];
+    gn_rig *rig = item.gltf->rig;
+    size_t path[GN_MAX_NESTING + 1];
     size_t length = 0;
-    gn_node *node = &gltf->nodes[item.index];
-    for (; node && depths[node - gltf->nodes] == 0 && length < GN_COUNT(path);
-         node = node->parent) {
-        depths[node - gltf->nodes] = ON_PATH;
-        path[length++] = node;
+    const gn_node *node = &rig->nodes[item.index];
+    while (node && depths[node - rig->nodes] == 0 && length < GN_COUNT(path)) {
+        depths[node - rig->nodes] = ON_PATH;
+        path[length++] = (size_t)(node - rig->nodes);
+        node = node->parent;
     }
-    size_t depth = node ? depths[node - gltf->nodes] : 0;
+    size_t depth = node ? depths[node - rig->nodes] : 0;
     if (depth == ON_PATH)
         gn_item_fail(item, GN_ERR_INPUT, "its ancestors form a cycle");
     if (depth + length > GN_MAX_NESTING)
         gn_item_fail(item, GN_ERR_LIMIT, "is nested past the limit of %d", GN_MAX_NESTING);
-    while (length > 0 && !gltf->failed) {
-        node = path[--length];
-        depths[node - gltf->nodes] = (uint16_t)++depth;
-        gn_gltf_allocated(gltf, GN_PUSH(&gltf->rig->nodes, node));
+    while (length > 0 && !item.gltf->failed) {
+        const size_t index = path[--length];
+        depths[index] = (uint16_t)++depth;
+        gn_gltf_allocated(item.gltf, GN_PUSH(&rig->order, index));
     }
 }
 
 void gn_gltf_read_nodes(gn_gltf *gltf)
 {
     const gn_item nodes = gn_gltf_list(gltf, "nodes");
-    gltf->nodes = gn_gltf_alloc_lasting(gltf->root, gn_item_count(nodes), sizeof *gltf->nodes);
+    gltf->rig->nodes =
+        gn_gltf_alloc_lasting(gltf->root, gn_item_count(nodes), sizeof *gltf->rig->nodes);
     uint16_t *depths = gn_gltf_alloc(gltf->root, gn_item_count(nodes), sizeof *depths);
     for (size_t i = 0; i < gn_item_count(nodes); i++)
-        read_node(gn_list_entry(nodes, i), &gltf->nodes[i]);
+        read_node(gn_list_entry(nodes, i), &gltf->rig->nodes[i]);
     for (size_t i = 0; i < gn_item_count(nodes); i++)
         adopt_children(nodes, i);
     for (size_t i = 0; i < gn_item_count(nodes); i++)

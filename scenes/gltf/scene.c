@@ -26,7 +26,7 @@ static instances read_instances(gn_item node)
     instances all = {.count = 1};
     gn_floats *lists[] = {&all.translations, &all.rotations, &all.scales};
     bool counted = false;
-    for (size_t i = 0; i < GN_COUNT(lists); i++) {
+    for (size_t i = 0; i < GN_COUNT(names); i++) {
         const gn_item accessor = gn_item_follow(attributes, names[i], "accessors");
         *lists[i] = gn_gltf_finite_floats(accessor, widths[i], false);
         if (!lists[i]->data)
@@ -65,7 +65,7 @@ static void add_objects(gn_item item, gn_parts *parts)
     const gn_item mesh = gn_item_follow(item, "mesh", "meshes");
     const char *name = gn_item_text(item, "name", gn_item_text(mesh, "name", unnamed));
 
-    const gn_node *node = &gltf->nodes[item.index];
+    const gn_node *node = &gltf->rig->nodes[item.index];
     const bool skinned = gn_item_has(item, "skin");
     const gn_transform unmirror =
         gn_scaling((gn_vec3){gn_transform_determinant(&node->world) < 0 ? -1 : 1, 1, 1});
@@ -121,14 +121,14 @@ static void add_light(gn_item item)
         return;
     gn_item lights = gn_item_array(gn_item_extension(gltf->root, "KHR_lights_punctual"), "lights");
     lights.list = "lights";
-    const gn_node *node = &gltf->nodes[item.index];
+    const gn_node *node = &gltf->rig->nodes[item.index];
     gn_light light = read_light(gn_list_follow(lights, reference));
     gn_light_follow(&light, &node->world);
 
     /* One that is switched off would only keep the automatic lights away. */
     if (light.intensity > 0 && light.outer_angle > 0)
         gn_gltf_allocated(gltf, GN_PUSH(&gltf->reader->model->lights, light) &&
-                                    GN_PUSH(&gltf->rig->lights, node));
+                                    GN_PUSH(&gltf->rig->lights, item.index));
 }
 
 /* glTF gives a camera no target, but a turntable needs one: abreast of the model's centre. */
@@ -149,7 +149,7 @@ static void add_camera(gn_item item, gn_box box)
         return;
     const int orthographic = gn_item_choice(camera, "type", types);
     const gn_item lens = gn_item_object(camera, types[orthographic]);
-    gn_camera_mount mount = {.node = &gltf->nodes[item.index], .target_distance = 1};
+    gn_camera_mount mount = {.node = &gltf->rig->nodes[item.index], .target_distance = 1};
     if (orthographic)
         mount.ortho_height = 2 * fabs(gn_item_number(lens, "ymag", 0));
     else
@@ -202,9 +202,10 @@ static bool *find_shown_nodes(gn_item nodes)
         if (root.json)
             shown[root.index] = true;
     }
-    for (size_t i = 0; i < gltf->rig->nodes.count; i++) {
-        const gn_node *node = gltf->rig->nodes.items[i];
-        shown[node - gltf->nodes] |= node->parent && shown[node->parent - gltf->nodes];
+    for (size_t i = 0; i < gltf->rig->order.count; i++) {
+        const size_t index = gltf->rig->order.items[i];
+        const gn_node *parent = gltf->rig->nodes[index].parent;
+        shown[index] |= parent && shown[parent - gltf->rig->nodes];
     }
     return shown;
 }
@@ -212,7 +213,7 @@ static bool *find_shown_nodes(gn_item nodes)
 static void check_finite(gn_item item)
 {
     for (int column = 0; column < 4; column++)
-        if (!gn_vec3_finite(gn_transform_column(&item.gltf->nodes[item.index].world, column)))
+        if (!gn_vec3_finite(gn_transform_column(&item.gltf->rig->nodes[item.index].world, column)))
             gn_item_fail(item, GN_ERR_INPUT, "its transform overflows");
 }
 

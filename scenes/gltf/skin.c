@@ -22,7 +22,7 @@ static void read_skin(gn_item item, gn_skin *skin)
             columns[j] = matrices.data[16 * i + j];
         if (node.json)
             skin->joints[i] =
-                (gn_joint){.node = &gltf->nodes[node.index],
+                (gn_joint){.node = &gltf->rig->nodes[node.index],
                            .inverse_bind = matrices.data ? gn_gltf_matrix(columns) : GN_IDENTITY};
     }
 }
@@ -30,11 +30,11 @@ static void read_skin(gn_item item, gn_skin *skin)
 void gn_gltf_read_skins(gn_gltf *gltf)
 {
     const gn_item skins = gn_gltf_list(gltf, "skins");
-    gltf->skins = gn_gltf_alloc_lasting(gltf->root, gn_item_count(skins), sizeof *gltf->skins);
-    for (size_t i = 0; i < gn_item_count(skins); i++) {
-        read_skin(gn_list_entry(skins, i), &gltf->skins[i]);
-        gn_gltf_allocated(gltf, GN_PUSH(&gltf->rig->skins, &gltf->skins[i]));
-    }
+    gltf->rig->skins =
+        gn_gltf_alloc_lasting(gltf->root, gn_item_count(skins), sizeof *gltf->rig->skins);
+    gltf->rig->skin_count = gn_item_count(skins);
+    for (size_t i = 0; i < gn_item_count(skins); i++)
+        read_skin(gn_list_entry(skins, i), &gltf->rig->skins[i]);
 }
 
 static void check_influences(gn_item primitive, gn_influences set, const gn_deformer *deformer)
@@ -94,11 +94,11 @@ void gn_gltf_read_deformer(gn_item node, gn_item primitive, size_t first, gn_def
     gn_gltf *gltf = node.gltf;
     const bool lasting = gltf->rig->channels.count > 0;
     const gn_item skin = gn_item_follow(node, "skin", "skins");
-    deformer->node = &gltf->nodes[node.index];
+    deformer->node = &gltf->rig->nodes[node.index];
     read_morphs(primitive, first, lasting, deformer);
     if (!skin.json)
         return;
-    deformer->skin = &gltf->skins[skin.index];
+    deformer->skin = &gltf->rig->skins[skin.index];
     deformer->mirrored = gn_transform_determinant(&deformer->node->world) < 0;
     if (deformer->skin->joint_count == 0)
         gn_item_fail(skin, GN_ERR_INPUT, "has no joints");
