@@ -337,8 +337,8 @@ typedef struct gn_light {
     double angular_radius;           /* directional */
     double range;                    /* spot and point: fades to nothing here; 0 for never */
     gn_id projection;                /* spot: a texture that spans the cone */
+    bool marker;                     /* show a small glowing ball at the position */
     gn_shadow_desc shadow;
-    bool marker; /* show a small glowing ball at the position */
     /* Position and direction turn about the vertical through `orbit_center` as time passes. */
     double orbit_seconds; /* per turn; negative for clockwise, 0 for still */
     gn_vec3 orbit_center;

@@ -57,7 +57,7 @@ static bool read_model(gn_loader *loader, const gn_object_entry *entry, gn_model
     gn_load_desc desc = loader->options;
     desc.path = path;
     desc.animation = entry->animation;
-    desc.crease_angle = entry->crease_angle > 0 ? GN_MIN(entry->crease_angle, 180) : -1;
+    desc.crease_angle = GN_MIN(entry->crease_angle, 180);
     desc.point_radius = entry->point_radius;
     const bool ok = gn_model_load(model, loader->scene, &desc, loader->err);
     free(path);
@@ -231,14 +231,13 @@ static bool check_entry(const json_t *json, const gn_object_entry *entry, gn_err
 
 bool gn_loader_add_object(gn_loader *loader, json_t *json)
 {
-    gn_object_entry entry = {.material = gn_material_default(),
-                             .crease_angle = 45,
-                             .texture_repeat = 1,
-                             .scale = {1, 1, 1},
-                             .copies = 1};
+    gn_object_entry entry = {
+        .material = gn_material_default(), .texture_repeat = 1, .scale = {1, 1, 1}, .copies = 1};
     if (!gn_record_read(&gn_object_entry_record, json, &entry, loader->err) ||
         !check_entry(json, &entry, loader->err))
         return false;
+    if (entry.crease_angle == 0 && json_object_get(json, "crease_angle"))
+        entry.crease_angle = -1; /* flat, whereas 0 leaves it to the format */
     gn_source *source = find_source(loader, json, &entry);
     if (!source || !restyle(loader, json, &entry, source))
         return false;

@@ -101,11 +101,11 @@ static void resolving_fills_in_and_refuses(void **state)
     assert_int_equal(plain.shadow.mode, GN_SHADOW_UNSET);
 
     gn_settings bad[] = {
-        {.height = -1},          {.samples = 3},
-        {.shading = 3},          {.exposure = NAN},
-        {.shadow.mode = 8},      {.shadow.size = -2},
-        {.shadow.fade = 2},      {.shadow.depth_bits = 12},
-        {.shadow.radius = -1},   {.shadow = {.near = 2, .far = 1}},
+        {.height = -1},        {.samples = 3},
+        {.shading = 3},        {.exposure = NAN},
+        {.shadow.mode = 8},    {.shadow.size = -2},
+        {.shadow.fade = 2},    {.shadow.depth_bits = 12},
+        {.shadow.radius = -1}, {.shadow = {.near = 2, .far = 1}},
     };
     for (size_t i = 0; i < GN_COUNT(bad); i++)
         assert_false(gn_settings_resolve(&bad[i], NULL));

@@ -9,7 +9,8 @@ static int set_up(void **state)
     const gn_mesh_desc mesh = {.vertex_count = 3, .positions = positions, .origin = {1e7, 0, 0}};
     *state = gn_scene_create(NULL);
     return gn_scene_add_mesh(*state, &mesh, NULL) != 1 ||
-           gn_scene_add_object(*state, &(gn_object_desc){"a", &triangle, .part_count = 1}, NULL) != 1;
+           gn_scene_add_object(*state, &(gn_object_desc){"a", &triangle, .part_count = 1}, NULL) !=
+               1;
 }
 
 static int tear_down(void **state)
@@ -51,9 +52,10 @@ static void bad_objects_and_materials_change_nothing(void **state)
     assert_true(scene->objects.count == 1 && scene->parts.count == 1);
 
     const gn_material materials[] = {
-        {.roughness = 2},      {.color.g = NAN},      {.alpha_mode = 3},     {.normal_scale = NAN},
-        {.maps[2].texture = 1}, {.maps[0].uv_set = 2}, {.maps[0].wrap_v = 3},
-        {.maps[1].uv_matrix[1][2] = INFINITY},
+        {.roughness = 2},       {.color.g = NAN},
+        {.alpha_mode = 3},      {.normal_scale = NAN},
+        {.maps[2].texture = 1}, {.maps[0].uv_set = 2},
+        {.maps[0].wrap_v = 3},  {.maps[1].uv_matrix[1][2] = INFINITY},
     };
     for (size_t i = 0; i < GN_COUNT(materials); i++)
         assert_int_equal(gn_scene_add_material(scene, &materials[i], NULL), 0);
@@ -116,7 +118,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(moving_an_object_leaves_the_anchor, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(bad_objects_and_materials_change_nothing, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(bad_objects_and_materials_change_nothing, set_up,
+                                        tear_down),
         cmocka_unit_test_setup_teardown(bad_lights_are_refused, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_light_orbits_with_its_marker, set_up, tear_down),
     };

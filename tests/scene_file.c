@@ -48,10 +48,11 @@ static void a_model_is_read_once_and_overridden_apart(void **state)
 {
     (void)state;
     check_write("deep/corner.obj", CORNER_OBJ);
-    write_json("deep/scene.JSON",
-               "{'objects': [{'model': 'corner.obj', 'color': [1, 0, 0], 'double_sided': false},"
-               "{'model': 'corner.obj', 'name': 'plain'}, {'model': 'corner.obj', 'alpha': 0.5},"
-               "{'model': 'corner.obj', 'alpha': 0.5}, {'model': 'corner.obj', 'crease_angle': 180}]}");
+    write_json(
+        "deep/scene.JSON",
+        "{'objects': [{'model': 'corner.obj', 'color': [1, 0, 0], 'double_sided': false},"
+        "{'model': 'corner.obj', 'name': 'plain'}, {'model': 'corner.obj', 'alpha': 0.5},"
+        "{'model': 'corner.obj', 'alpha': 0.5}, {'model': 'corner.obj', 'crease_angle': 180}]}");
     gn_scene *scene = load_with(&(gn_load_desc){.path = "deep/scene.JSON"});
     assert_int_equal(scene->meshes.count, 2);
     assert_true(material_of(scene, 0)->color.g == 0 && !material_of(scene, 0)->double_sided);

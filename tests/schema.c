@@ -92,7 +92,8 @@ static json_t *field_schema(const gn_field *field)
         return json_pack("{s:[{s:s}, o]}", "anyOf", "type", "number",
                          list_schema(number_schema("number", field->min, field->max), 3, 3));
     case GN_FIELD_MATRIX:
-        return list_schema(list_schema(number_schema("number", field->min, field->max), 4, 4), 3, 4);
+        return list_schema(list_schema(number_schema("number", field->min, field->max), 4, 4), 3,
+                           4);
     case GN_FIELD_TEXT:
         return json_pack("{s:s}", "type", "string");
     case GN_FIELD_SETTINGS:
@@ -111,11 +112,11 @@ static json_t *field_schema(const gn_field *field)
 static json_t *record_schema(const gn_record *record)
 {
     json_t *properties = json_object(), *ways = json_array();
+    for (const char *const *key = record->one_of; *key; key++)
+        json_array_append_new(ways, json_pack("{s:[s]}", "required", *key));
     for (const gn_record *part = record; part; part = part->base)
         for (const gn_field *field = part->fields; field->name; field++)
             add_property(properties, field->name, field->help, field_schema(field));
-    for (const char *const *key = record->one_of; *key; key++)
-        json_array_append_new(ways, json_pack("{s:[s]}", "required", *key));
     json_t *schema = object_schema(properties);
     json_object_set_new(schema, "oneOf", ways);
     return schema;

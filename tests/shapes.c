@@ -21,7 +21,8 @@ static double volume(const gn_mesh *mesh, double least_cosine)
             v[i] = g->bases[t] + (g->corners[t] >> 8 * i & 0xff);
         const gn_vec3 face = gn_face_vector(g->positions, v);
         for (int i = 0; mesh->normals && i < 3; i++)
-            assert_true(gn_dot(gn_normalize(face), gn_vec3_from(&mesh->normals[3 * v[i]])) > least_cosine);
+            assert_true(gn_dot(gn_normalize(face), gn_vec3_from(&mesh->normals[3 * v[i]])) >
+                        least_cosine);
         sum += gn_dot(gn_vec3_from(&g->positions[3 * v[0]]), face) / 6;
     }
     return sum;
@@ -75,7 +76,8 @@ static void solids_are_closed_at_any_detail(void **state)
     gn_scene_destroy(scene);
 }
 
-/* By Archimedes' hat-box theorem, the top quarter of a sphere's height has a quarter of its area. */
+/* By Archimedes' hat-box theorem, the top quarter of a sphere's height has a quarter of its area.
+ */
 static void points_cover_a_surface_evenly(void **state)
 {
     (void)state;
