@@ -5,6 +5,7 @@ cmocka = declare_dependency(dependencies: cmocka,
 
 # tests/NAME.c is one cmocka program.
 unit_tests = [
+  'mesh',
   'options',
   'parallel',
   'scene',
@@ -37,3 +38,8 @@ test_env = {
 foreach name : command_tests
   test(name, python, args: files(name + '.py'), env: test_env, depends: commands, timeout: 120)
 endforeach
+
+seeds_arg = '-DGN_SEEDS="@0@"'.format(meson.current_source_dir() / 'fuzz' / 'seeds')
+test('readers', executable('readers', 'readers.c', c_args: seeds_arg, dependencies: [internal_dep, cmocka]),
+  timeout: 120,
+)
