@@ -13,11 +13,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* In order of what they keep. The GLB writer fails on some models; most of those pass once their
- * nodes and animations are flattened away, and the rest as OBJ. */
+/* In order of what they keep. The GLB writer fails or writes NaN for some models; most of those
+ * pass once their nodes and animations are flattened away, and the rest as OBJ. */
 static const struct {
     const char *file, *options[2];
-} TARGETS[] = {
+} WAYS[] = {
     {"model.glb", {"-fglb2"}},
     {"model.glb", {"-fglb2", "--pretransform-vertices"}},
     {"model.obj", {"-fobj"}},
@@ -80,10 +80,11 @@ static bool convert(app_converter *converter, const char *path, gn_error *err)
     app_path_format(&model, "%s/%s", folder.text, app_path_name(path));
     app_path_format(&log, "%s.log", scratch.text);
 
-    for (size_t i = 0; i < APP_COUNT(TARGETS); i++) {
+    const bool retried = strcmp(path, converter->retried.text) == 0;
+    for (size_t i = retried ? converter->retry_way : 0; i < APP_COUNT(WAYS); i++) {
         const app_sandbox sandbox = {
-            .argv = (const char *[]){program.text, "export", model.text, TARGETS[i].file,
-                                     TARGETS[i].options[0], TARGETS[i].options[1], NULL},
+            .argv = (const char *[]){program.text, "export", model.text, WAYS[i].file,
+                                     WAYS[i].options[0], WAYS[i].options[1], NULL},
             .model = model.text,
             .more_folders = converter->args->folders,
             .scratch = scratch.text,
@@ -93,18 +94,34 @@ static bool convert(app_converter *converter, const char *path, gn_error *err)
         bool succeeded;
         if (!app_sandbox_run(&sandbox, &succeeded, err))
             return false;
+        converter->way = i;
         if (succeeded)
-            return app_path_format(&converter->copy, "%s/%s", scratch.text, TARGETS[i].file);
+            return app_path_format(&converter->model, "%s", path) &&
+                   app_path_format(&converter->copy, "%s/%s", scratch.text, WAYS[i].file);
     }
     return fail_from_log(log.text, err);
 }
 
 const char *app_convert(app_converter *converter, const char *path, gn_error *err)
 {
+    *converter->model.text = '\0';
     if (convert(converter, path, err))
         return converter->copy.text;
     app_error(err, err->status, "%s: %s", path, err->message);
     return NULL;
+}
+
+bool app_converter_retry(app_converter *converter, const gn_error *err)
+{
+    const char *model = converter->model.text;
+    if (err->status != GN_ERR_INPUT || !*model || !strstr(err->message, model) ||
+        converter->way + 1 == APP_COUNT(WAYS) ||
+        (*converter->retried.text && strcmp(model, converter->retried.text) != 0))
+        return false;
+    converter->retried = converter->model;
+    converter->retry_way = converter->way + 1;
+    *converter->model.text = '\0';
+    return true;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)

@@ -56,7 +56,7 @@ bool app_file_read(const char *path, app_bytes *bytes, gn_error *err)
 bool app_file_is_stream(const char *path)
 {
     struct stat status;
-    return app_path_is_standard(path) ||
+    return app_path_is_standard(path) || strcmp(path, "/dev/stdout") == 0 ||
            (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
@@ -81,8 +81,9 @@ static bool write_and_close(int fd, app_bytes bytes)
 
 static bool write_stream(const app_file *file, gn_error *err)
 {
-    const int fd = app_path_is_standard(file->path) ? dup(STDOUT_FILENO)
-                                                    : open(file->path, O_WRONLY | O_CLOEXEC);
+    const int fd = app_path_is_standard(file->path)
+                       ? dup(STDOUT_FILENO)
+                       : open(file->path, O_WRONLY | O_APPEND | O_CLOEXEC);
     return (fd >= 0 && write_and_close(fd, file->bytes)) ||
            fail_write(file->path, GN_ERR_SYSTEM, err);
 }

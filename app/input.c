@@ -63,6 +63,10 @@ gn_scene *app_load(const app_args *args, const char *input,
         .threads = args->renderer.threads,
     };
     gn_scene *scene = gn_scene_load(&desc, err);
+    gn_error later; /* the first error is the one to show */
+    for (const gn_error *last = err; !scene && app_converter_retry(&l.converter, last);
+         last = &later)
+        scene = gn_scene_load(&desc, &later);
     app_converter_finish(&l.converter);
     free(model.data);
     if (scene && args->time >= 0 && !gn_scene_set_time(scene, args->time, err)) {

@@ -37,7 +37,9 @@ def write_foreign_gltf(path: str, uri: str) -> None:
 
 
 def export(source: str, target: str) -> None:
-    subprocess.run(["assimp", "export", source, target], capture_output=True, check=True)
+    """FBX is written as text, since assimp 5.2 cannot read the binary form that it writes."""
+    form = ["-ffbxa"] if target.endswith(".fbx") else []
+    subprocess.run(["assimp", "export", source, target, *form], capture_output=True, check=True)
 
 
 class Conversion(CommandTest):
