@@ -195,7 +195,7 @@ const float *gn_gltf_attribute(gn_item attributes, const char *name, size_t widt
         return NULL;
     if (floats.count >= first + count)
         return floats.data + first * floats.width;
-    gn_item_fail(attributes, GN_ERR_INPUT, "%s has %zu elements, fewer than POSITION", name,
-                 floats.count);
+    gn_item_fail(attributes, GN_ERR_INPUT, "%s has %zu elements, but vertex %zu is drawn", name,
+                 floats.count, first + count - 1);
     return NULL;
 }
