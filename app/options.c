@@ -96,7 +96,7 @@ static bool read_numbers(const app_option *option, const char *text, app_numbers
 static bool read_choice(const app_option *option, const char *text, int *choice, gn_error *err)
 {
     const char *word = option->value;
-    for (*choice = 0; *word; ++*choice) {
+    for (*choice = 0; word && *word; ++*choice) {
         const size_t length = strcspn(word, "|");
         if (length == strlen(text) && strncasecmp(word, text, length) == 0)
             return true;

@@ -27,6 +27,7 @@ typedef struct app_numbers {
 } app_numbers;
 
 /* A table ends with an entry of zeros. A field keeps its value unless its option is given. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that tables read best */
 typedef struct app_option {
     const char *name;
     char letter;       /* or 0 */

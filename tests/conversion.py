@@ -20,7 +20,7 @@ TRIANGLE = struct.pack("<9f", 0, 0, 0, 1, 0, 0, 0, 1, 0)
 
 def write_foreign_gltf(path: str, uri: str) -> None:
     """A triangle whose file asks for Draco, so that assimp is the one to open its buffer."""
-    accessor = {"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}
+    bounds = {"min": [0, 0, 0], "max": [1, 1, 0]}
     model = {
         "asset": {"version": "2.0"},
         "extensionsUsed": ["KHR_draco_mesh_compression"],
@@ -29,7 +29,7 @@ def write_foreign_gltf(path: str, uri: str) -> None:
         "scenes": [{"nodes": [0]}],
         "nodes": [{"mesh": 0}],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
-        "accessors": [{**accessor, "min": [0, 0, 0], "max": [1, 1, 0]}],
+        "accessors": [dict(bounds, bufferView=0, componentType=5126, count=3, type="VEC3")],
         "bufferViews": [{"buffer": 0, "byteLength": 36}],
         "buffers": [{"uri": uri, "byteLength": 36}],
     }

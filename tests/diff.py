@@ -57,7 +57,9 @@ class Diff(CommandTest):
 
     def test_data_files(self) -> None:
         for name in "depth", "normal", "id", "color", "map:1":
-            self.render("stage.json", "--shadow-size=128", f"--aov={name}=a.exr", f"--aov={name}=a.npy")
+            self.render(
+                "stage.json", "--shadow-size=128", f"--aov={name}=a.exr", f"--aov={name}=a.npy"
+            )
             self.gnomon("diff", "a.exr", "a.npy")
         np.save("a.npy", np.array([[1, 2, np.nan]], np.float32))
         np.save("b.npy", np.array([[1, 2.25, np.nan]], np.float32))
@@ -92,7 +94,9 @@ class Reference(CommandTest):
     def test_a_difference_is_drawn_as_diff_draws_it(self) -> None:
         self.render("stage.json", "-o", "stage.png")
         outputs = ("-o", "new.png", "--diff", "ours.png")
-        ours = self.render("stage.json", "--shadows=off", "--reference={name}.png", *outputs, status=1)
+        ours = self.render(
+            "stage.json", "--shadows=off", "--reference={name}.png", *outputs, status=1
+        )
         theirs = self.gnomon("diff", "new.png", "stage.png", "-o", "theirs.png", status=1)
         self.assertEqual(ours.stdout, b"stage.png: " + theirs.stdout)
         self.assert_same(pixels("ours.png"), pixels("theirs.png"))
@@ -110,7 +114,9 @@ class Sheets(CommandTest):
     def test_explain_shows_the_frame(self) -> None:
         for light in "01":
             self.render("stage.json", "-o", "color.png", "--aov", f"shadow:{light}=shadow.png")
-            self.gnomon("explain", "stage.json", "--resolution=64x64", "--light", light, "-o", "s.png")
+            self.gnomon(
+                "explain", "stage.json", "--resolution=64x64", "--light", light, "-o", "s.png"
+            )
             self.assert_shows("s.png", "color.png")
             self.assert_shows("s.png", "shadow.png")
         self.assert_refused("has 2", "explain", "stage.json", "--light=2", "-o", "s.png")

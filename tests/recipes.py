@@ -27,7 +27,9 @@ def blocks(language: str) -> list[str]:
 class Page(CommandTest):
     def test_recipes(self) -> None:
         for name in "model.glb", "part.stl":
-            subprocess.run(["assimp", "export", "pyramid.obj", name], capture_output=True, check=True)
+            subprocess.run(
+                ["assimp", "export", "pyramid.obj", name], capture_output=True, check=True
+            )
         Path("models").mkdir()
         for name in "a.glb", "b.glb":
             shutil.copy("model.glb", f"models/{name}")
@@ -44,7 +46,9 @@ class Page(CommandTest):
         self.assertEqual(len(listing("turn")), 12)
         self.assertEqual(listing("farm"), listing("turn"))
         self.assertEqual(set(listing("thumbnails")), {"a.png", "b.png"})
-        self.assertEqual(set(listing("views")), {"a/0015.png", "a/0031.png", "b/0011.png", "b/0027.png"})
+        self.assertEqual(
+            set(listing("views")), {"a/0015.png", "a/0031.png", "b/0011.png", "b/0027.png"}
+        )
 
 
 class Manuals(CommandTest):
@@ -52,13 +56,16 @@ class Manuals(CommandTest):
         script = (
             'source "$0"; COMP_WORDS=(gnomon "$@"); COMP_CWORD=$#; _gnomon; echo "${COMPREPLY[@]}"'
         )
-        return subprocess.check_output(["bash", "-c", script, MANUALS / "gnomon", *words], text=True).split()
+        return subprocess.check_output(
+            ["bash", "-c", script, MANUALS / "gnomon", *words], text=True
+        ).split()
 
     def test_every_option_of_every_command_is_listed(self) -> None:
         commands = re.findall(r"^  (\w+) ", self.gnomon("--help").stdout.decode(), re.MULTILINE)
         self.assertEqual(self.complete(""), commands)
         man, zsh, fish = (
-            (MANUALS / name).read_text(encoding="utf-8") for name in ("gnomon.1", "_gnomon", "gnomon.fish")
+            (MANUALS / name).read_text(encoding="utf-8")
+            for name in ("gnomon.1", "_gnomon", "gnomon.fish")
         )
         for command in commands:
             self.assertIn(f"`gnomon {command}", PAGE)
@@ -74,7 +81,9 @@ class Manuals(CommandTest):
         self.assertEqual(self.complete("render", "--shadows", "p"), ["pcf", "pcss"])
         self.assertEqual(self.complete("render", "--up", "="), ["y", "z", "x"])
         self.assertEqual(self.complete("render", "-o", "sta"), ["stage.json"])
-        self.assertEqual(self.complete("render", "p"), ["point", "projector", "point-cloud", "pyramid.obj"])
+        self.assertEqual(
+            self.complete("render", "p"), ["point", "projector", "point-cloud", "pyramid.obj"]
+        )
 
     def test_every_listed_example_renders(self) -> None:
         names = [line.split()[0] for line in self.gnomon("examples").stdout.decode().splitlines()]

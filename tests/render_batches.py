@@ -76,7 +76,14 @@ class Batches(CommandTest):
             ("both be written", "square.obj", "pyramid.obj", "-o", "a.png"),
             ("both be written", "square.obj", "pyramid.obj", "-o", "-"),
             ("both be written", "sun", "square.obj", "other/square.obj", "-o", "new/{name}.png"),
-            ("both be written", "square.obj", "other/square.obj", "-o", "{name}.png", "--shard=2/2"),
+            (
+                "both be written",
+                "square.obj",
+                "other/square.obj",
+                "-o",
+                "{name}.png",
+                "--shard=2/2",
+            ),
             ("{frame}", "square.obj", "--turntable", "2", "-o", "a.png"),
             ("{frame}", "three-lights", "--fps", "2", "-o", "a.png"),
             ("two outputs", "square.obj", "-o", "a.png", "--aov", "depth=here/other/../a.png"),
@@ -113,7 +120,9 @@ class Farms(CommandTest):
                     shard = [] if folder == "whole" else ["--shard", f"{folder}/3"]
                     self.render(*job, *shard, "-o", folder + "/{name}-{frame}.png")
                 whole, *shards = (listing(folder) for folder in folders)
-                self.assertEqual(sorted(x for s in shards for x in s.items()), sorted(whole.items()))
+                self.assertEqual(
+                    sorted(x for s in shards for x in s.items()), sorted(whole.items())
+                )
                 self.assertTrue(all(shards))
                 for folder in folders:
                     shutil.rmtree(folder)

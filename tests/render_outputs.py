@@ -116,15 +116,26 @@ class Data(CommandTest):
         self.assert_refused("16 bits", "render", "stage.json", "-o", "a.png", *depth, "1e-5")
 
     def test_openexr_reads_what_numpy_reads(self) -> None:
-        for name, channels in ("color", "A B G R"), ("depth", "Z"), ("normal", "B G R"), ("id", "id"):
+        for name, channels in (
+            ("color", "A B G R"),
+            ("depth", "Z"),
+            ("normal", "B G R"),
+            ("id", "id"),
+        ):
             with self.subTest(name):
                 self.render("stage.json", f"--aov={name}=a.exr", f"--aov={name}=a.npy")
                 header = subprocess.check_output(["exrheader", "a.exr"], text=True)
-                found = [line.split(",")[0].strip() for line in header.splitlines() if "32-bit" in line]
+                found = [
+                    line.split(",")[0].strip() for line in header.splitlines() if "32-bit" in line
+                ]
                 self.assertEqual(found, channels.split())
                 # One uncompressed tile, at the end of the file: each row holds channel by channel.
-                subprocess.check_call(["exrmaketiled", "-z", "none", "-t", "64", "64", "a.exr", "b.exr"])
-                expected = np.load("a.npy").reshape(64, 64, -1)[..., ::-1].transpose(0, 2, 1).tobytes()
+                subprocess.check_call(
+                    ["exrmaketiled", "-z", "none", "-t", "64", "64", "a.exr", "b.exr"]
+                )
+                expected = (
+                    np.load("a.npy").reshape(64, 64, -1)[..., ::-1].transpose(0, 2, 1).tobytes()
+                )
                 self.assertEqual(Path("b.exr").read_bytes()[-len(expected) :], expected)
 
 
@@ -134,7 +145,9 @@ class Cameras(CommandTest):
         self.render("stage.json", "--metadata", "gl.json", "--axes", "opengl")
         cv, gl = read_json("cv.json"), read_json("gl.json")
         self.assertEqual((cv["camera"]["axes"], gl["camera"]["axes"]), ("opencv", "opengl"))
-        self.assert_close(cv["camera"]["intrinsics"], [[32, 0, 31.5], [0, 32, 31.5], [0, 0, 1]], 1e-9)
+        self.assert_close(
+            cv["camera"]["intrinsics"], [[32, 0, 31.5], [0, 32, 31.5], [0, 0, 1]], 1e-9
+        )
         pose = np.array([[1, 0, 0, 0], [0, 0, -1, 4], [0, 1, 0, 0], [0, 0, 0, 1]])
         for camera, expected in (cv["camera"], pose), (gl["camera"], pose * [1, -1, -1, 1]):
             self.assert_close(camera["camera_to_world"], expected, 1e-9)
