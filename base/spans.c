@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 
+#include <string.h>
+
 typedef struct span_loop {
     size_t count;
     gn_span_job *job;
@@ -31,12 +33,22 @@ typedef struct gathering {
     float *out;
 } gathering;
 
+static inline void gather_rows(gathering g, size_t width, size_t begin, size_t end)
+{
+    for (size_t i = begin; i < end; i++)
+        memcpy(g.out + i * width, g.table + g.rows[i] * width, width * sizeof(float));
+}
+
+/* A constant width makes each copy a move or two. */
 static void gather_span(void *context, size_t begin, size_t end)
 {
     const gathering g = *(const gathering *)context;
-    for (size_t i = begin; i < end; i++)
-        for (size_t k = 0; k < g.width; k++)
-            g.out[i * g.width + k] = g.table[g.rows[i] * g.width + k];
+    if (g.width == 2)
+        gather_rows(g, 2, begin, end);
+    else if (g.width == 3)
+        gather_rows(g, 3, begin, end);
+    else
+        gather_rows(g, 4, begin, end);
 }
 
 float *gn_gather(const float *table, size_t width, const uint32_t *rows, size_t count,

@@ -18,6 +18,6 @@ static inline size_t gn_span_count(size_t count)
 void gn_parallel_spans(gn_team *team, size_t count, gn_span_job *job, void *context);
 
 /* A new array whose row i is row `rows[i]` of `table`, or NULL when memory runs out. A row is
- * `width` floats. */
+ * `width` floats: 2, 3 or 4. */
 float *gn_gather(const float *table, size_t width, const uint32_t *rows, size_t count,
                  gn_team *team);

@@ -132,19 +132,50 @@ static bool index_in_order(draft *d)
     return d->indices != NULL;
 }
 
-static bool index_by_welding(draft *d)
+static bool is_collapsed(const uint32_t vertices[3])
+{
+    return vertices[0] == vertices[1] || vertices[1] == vertices[2] || vertices[2] == vertices[0];
+}
+
+/* Writes the triangles in terms of `classes`, without those that collapse: scans can have many. */
+static bool renumber_triangles(draft *d, uint32_t *classes)
+{
+    uint32_t *out = d->indices ? gn_alloc(d->index_count, sizeof *out) : classes;
+    size_t kept = 0;
+    for (size_t i = 0; out && i < d->index_count; i += 3) {
+        for (size_t k = 0; k < 3; k++)
+            out[kept + k] = classes[d->indices ? d->indices[i + k] : i + k];
+        kept += is_collapsed(out + kept) ? 0 : 3;
+    }
+    if (out != classes)
+        free(classes);
+    set_indices(d, out);
+    d->index_count = GN_MAX(kept, 3); /* a mesh is never empty */
+    return out != NULL;
+}
+
+/* Merges equal vertices, so that clusters share them. An indexed mesh is only worth it when bare,
+ * since its normals then need the same search. */
+static bool weld_vertices(draft *d, bool *distinct)
 {
     const gn_mesh_desc *desc = d->desc;
-    const gn_column columns[] = {{desc->positions, 3}, {desc->normals, 3}, {desc->tangents, 4},
-                                 {desc->uvs[0], 2},    {desc->uvs[1], 2},  {desc->colors, 4}};
+    const gn_column columns[] = {{d->positions, 3}, {desc->normals, 3}, {desc->uvs[0], 2},
+                                 {desc->colors, 4}, {desc->uvs[1], 2},  {desc->tangents, 4}};
     size_t used = GN_COUNT(columns);
     while (used > 1 && !columns[used - 1].words)
         used--;
+    *distinct = used == 1;
+    if (d->indices && used > 1)
+        return true;
     gn_weld weld;
     if (!gn_weld_rows(&weld, columns, used, d->vertex_count, d->team))
         return false;
-    set_indices(d, weld.classes);
-    return derive_vertices(d, weld.firsts, weld.class_count);
+    if (d->indices && weld.class_count == d->vertex_count) {
+        gn_weld_release(&weld);
+        return true;
+    }
+    const bool renumbered = renumber_triangles(d, weld.classes);
+    return derive_vertices(d, weld.firsts, weld.class_count) && renumbered;
 }
 
 /* Stores `normal` at unit length, or returns false if it has no direction. */
@@ -204,10 +235,11 @@ static bool settle_normals(draft *d, gn_surface *surface)
 static bool draft_triangles(draft *d)
 {
     /* Vertices that are equal now may part when the mesh deforms, and its shells may fold. */
-    if (!d->indices && !(d->deformable ? index_in_order(d) : index_by_welding(d)))
+    bool distinct = false;
+    if (!(d->deformable ? d->indices || index_in_order(d) : weld_vertices(d, &distinct)))
         return false;
     gn_surface surface = {d->positions, (uint32_t)d->vertex_count, d->indices,
-                          .triangle_count = (uint32_t)(d->index_count / 3)};
+                          (uint32_t)(d->index_count / 3), .distinct = distinct};
     const bool ok = (d->deformable || gn_surface_test_closed(&surface, d->team, &d->closed)) &&
                     settle_normals(d, &surface);
     gn_surface_unlink(&surface);
@@ -337,11 +369,12 @@ bool gn_mesh_build(gn_mesh *mesh, const gn_mesh_desc *desc, bool deformable, gn_
     *mesh = (gn_mesh){.origin = desc->origin};
     if (!check_desc(desc, err))
         return false;
+    const size_t corner_count = desc->indices ? desc->index_count : desc->vertex_count;
     draft d = {.desc = desc,
                .team = team,
                .deformable = deformable,
                .vertex_count = desc->vertex_count,
-               .index_count = desc->indices ? desc->index_count : desc->vertex_count,
+               .index_count = corner_count,
                .positions = desc->positions,
                .indices = desc->indices};
     const bool ok =
@@ -354,6 +387,8 @@ bool gn_mesh_build(gn_mesh *mesh, const gn_mesh_desc *desc, bool deformable, gn_
         gn_mesh_release(mesh);
         return GN_FAIL_MEMORY(err);
     }
+    const bool triangles = desc->primitive == GN_TRIANGLES;
+    mesh->triangle_count = triangles ? (uint32_t)(corner_count / 3) : mesh->geometry.triangle_count;
     if (!deformable) {
         free(mesh->sources);
         mesh->sources = NULL;

@@ -12,8 +12,9 @@ typedef struct gn_mesh {
     float *tangents;
     float *uvs[2];
     float *colors;
-    uint32_t *sources; /* deformable meshes only: each vertex's place in the descriptor */
-    float line_radius; /* above 0 for lines */
+    uint32_t *sources;       /* deformable meshes only: each vertex's place in the descriptor */
+    float line_radius;       /* above 0 for lines */
+    uint32_t triangle_count; /* with any collapsed ones that the geometry leaves out */
 } gn_mesh;
 
 /* A mesh this many of its radii from the origin has lost 8 bits of its floats. */

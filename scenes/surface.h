@@ -12,10 +12,11 @@ typedef struct gn_surface {
     uint32_t vertex_count;
     const uint32_t *indices;
     uint32_t triangle_count;
+    bool distinct; /* known: no two vertices share a position */
 
     /* Filled in by gn_surface_link. The corners at place p, its fan, are those from
      * fan_corners[fan_starts[p]] up to the next place's. */
-    uint32_t *places; /* of each vertex */
+    uint32_t *places; /* of each vertex, in order of appearance; NULL if each has its own */
     uint32_t place_count;
     uint32_t *fan_starts, *fan_corners;
 } gn_surface;
@@ -24,11 +25,10 @@ typedef struct gn_surface {
 bool gn_surface_link(gn_surface *surface, gn_team *team);
 void gn_surface_unlink(gn_surface *surface);
 
-/* The vertex `steps` further round the triangle that `corner` belongs to. */
-static inline uint32_t gn_surface_vertex(const gn_surface *surface, uint32_t corner, uint32_t steps)
+static inline uint32_t gn_surface_place(const gn_surface *surface, size_t corner)
 {
-    const uint32_t turned = corner % 3 + steps;
-    return surface->indices[corner + steps - (turned >= 3 ? 3 : 0)];
+    const uint32_t vertex = surface->indices[corner];
+    return surface->places ? surface->places[vertex] : vertex;
 }
 
 /* As gn_geometry's `closed`. It links the surface if it has to. */

@@ -1,9 +1,9 @@
 /* Whether a surface is made of closed shells that face outwards.
  *
- * Edges are balanced by the shoelace formula: give each position two hashes as coordinates in a
- * plane, and sum the triangles' signed areas there, modulo 2^64. An edge cancels against its
- * reverse, and any left over cancel with a chance of about 2^-58. That rejects an open surface in
- * one pass; only the others are divided into shells. */
+ * Most open surfaces are found in one pass, by the shoelace formula: give each position two hashes
+ * as coordinates in a plane, and sum the triangles' signed areas there, modulo 2^64. An edge
+ * cancels against its reverse, so a closed surface gives 0. Only those go on to the exact test,
+ * which pairs the edges and measures each shell's volume. */
 #include "base/memory.h"
 #include "base/spans.h"
 #include "raster/geometry.h"
@@ -15,26 +15,33 @@
 /* A shell's volume must be this share of the terms summed for it, or rounding chose its sign. */
 #define LEAST_VOLUME 1e-9
 
+enum { SEARCHED_SPOKES = 24 }; /* more are sorted first */
+
+/* The sums over a shell, or over consecutive triangles of one. */
 typedef struct shell {
-    gn_vec3 apex; /* of the tetrahedra that its volume is summed from */
+    uint32_t root; /* its first triangle */
     double volume, magnitude;
-    uint64_t balance;
 } shell;
+
+typedef GN_ARRAY(shell) shell_list;
+
+/* An edge between the place at hand and a higher one, as one triangle runs along it. */
+typedef struct spoke {
+    uint32_t key; /* twice the other place, plus 1 if the triangle comes from there */
+    uint32_t triangle;
+} spoke;
 
 typedef struct tester {
     const gn_surface *surface;
     uint64_t *hashes; /* of each vertex's position */
     _Atomic uint64_t balance;
-    uint32_t *roots; /* a union-find forest of triangles, in which a parent is the lower */
-    /* Per place: the edge that leads there from the place at hand. */
-    struct spoke {
-        uint32_t from; /* that place plus 1 */
-        uint32_t triangle;
-    } * spokes;
-    GN_ARRAY(shell) shells;
+    /* A union-find forest of triangles. A parent is always the lower, so that the roots do not
+     * depend on the order in which threads join them. */
+    _Atomic uint32_t *parents;
+    shell_list *spans;
+    atomic_bool tangled; /* some edge does not part exactly two triangles */
+    atomic_bool failed;
 } tester;
-
-static const uint32_t SHARED = UINT32_MAX; /* a spoke that several triangles run along */
 
 static void hash_span(void *context, size_t begin, size_t end)
 {
@@ -43,103 +50,186 @@ static void hash_span(void *context, size_t begin, size_t end)
         t->hashes[v] = gn_hash_row(&(gn_column){t->surface->positions, 3}, 1, v);
 }
 
-static uint64_t triangle_balance(const tester *t, size_t triangle)
-{
-    uint64_t x[3], y[3];
-    for (size_t k = 0; k < 3; k++) {
-        x[k] = t->hashes[t->surface->indices[3 * triangle + k]];
-        y[k] = __builtin_bswap64(x[k] * 0xD6E8FEB86659FD93U);
-    }
-    return (x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0]);
-}
-
 static void balance_span(void *context, size_t begin, size_t end)
 {
     tester *t = context;
     uint64_t balance = 0;
-    for (size_t triangle = begin; triangle < end; triangle++)
-        balance += triangle_balance(t, triangle);
+    for (size_t triangle = begin; triangle < end; triangle++) {
+        uint64_t x[3], y[3];
+        for (size_t k = 0; k < 3; k++) {
+            x[k] = t->hashes[t->surface->indices[3 * triangle + k]];
+            y[k] = __builtin_bswap64(x[k] * 0xD6E8FEB86659FD93U);
+        }
+        balance += (x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0]);
+    }
     t->balance += balance;
 }
 
-static uint32_t find_root(uint32_t *roots, uint32_t triangle)
+static uint32_t parent_of(const tester *t, uint32_t triangle)
 {
-    while (roots[triangle] != triangle)
-        triangle = roots[triangle] = roots[roots[triangle]];
-    return triangle;
+    return atomic_load_explicit(&t->parents[triangle], memory_order_relaxed);
 }
 
-/* Joins triangles across the edges from `place` to higher places, where just two meet. Shells that
- * only touch stay apart, so that a large one cannot vouch for one that is inside out. */
-static void join_fan(const tester *t, uint32_t place)
+static uint32_t find_root(const tester *t, uint32_t triangle)
 {
-    const gn_surface *s = t->surface;
-    const uint32_t *begin = s->fan_corners + s->fan_starts[place];
-    const uint32_t *end = s->fan_corners + s->fan_starts[place + 1];
-    for (const uint32_t *corner = begin; corner < end; corner++) {
-        const uint32_t other = s->places[gn_surface_vertex(s, *corner, 1)];
-        const uint32_t third = s->places[gn_surface_vertex(s, *corner, 2)];
-        if (third == place || third == other)
-            continue;
-        struct spoke *spoke = &t->spokes[other];
-        *spoke = (struct spoke){place + 1, spoke->from == place + 1 ? SHARED : *corner / 3};
-    }
-    for (const uint32_t *corner = begin; corner < end; corner++) {
-        const uint32_t other = s->places[gn_surface_vertex(s, *corner, 2)];
-        const struct spoke spoke = t->spokes[other];
-        if (other <= place || spoke.from != place + 1 || spoke.triangle == SHARED)
-            continue;
-        const uint32_t a = find_root(t->roots, *corner / 3);
-        const uint32_t b = find_root(t->roots, spoke.triangle);
-        t->roots[GN_MAX(a, b)] = GN_MIN(a, b);
+    for (;;) {
+        const uint32_t parent = parent_of(t, triangle), above = parent_of(t, parent);
+        if (above == parent)
+            return parent;
+        atomic_store_explicit(&t->parents[triangle], above, memory_order_relaxed);
+        triangle = above;
     }
 }
 
-/* Going upwards, each entry of `roots` becomes the number of the triangle's shell. */
-static bool measure_shells(tester *t)
+static void join(const tester *t, uint32_t a, uint32_t b)
 {
-    const gn_surface *s = t->surface;
-    for (size_t triangle = 0; triangle < s->triangle_count; triangle++) {
-        const uint32_t *vertices = s->indices + 3 * triangle;
-        const gn_vec3 corner = gn_vec3_from(s->positions + 3 * (size_t)vertices[0]);
-        const uint32_t parent = t->roots[triangle];
-        t->roots[triangle] = parent == triangle ? (uint32_t)t->shells.count : t->roots[parent];
-        if (parent == triangle && !GN_PUSH(&t->shells, (shell){.apex = corner}))
+    for (;;) {
+        a = find_root(t, a);
+        b = find_root(t, b);
+        uint32_t higher = GN_MAX(a, b);
+        if (a == b || atomic_compare_exchange_weak(&t->parents[higher], &higher, GN_MIN(a, b)))
+            return;
+    }
+}
+
+static int compare_spokes(const void *left, const void *right)
+{
+    const uint32_t a = ((const spoke *)left)->key, b = ((const spoke *)right)->key;
+    return (a > b) - (a < b);
+}
+
+/* Leaves out triangles with two corners in one place. */
+static size_t list_spokes(const gn_surface *s, uint32_t place, spoke *spokes)
+{
+    size_t count = 0;
+    for (size_t i = s->fan_starts[place]; i < s->fan_starts[place + 1]; i++) {
+        const uint32_t triangle = s->fan_corners[i] / 3, own = s->fan_corners[i] % 3;
+        const uint32_t after = gn_surface_place(s, 3 * triangle + (own + 1) % 3);
+        const uint32_t before = gn_surface_place(s, 3 * triangle + (own + 2) % 3);
+        if (after == before || after == place || before == place)
+            continue;
+        spokes[count] = (spoke){2 * after, triangle};
+        count += after > place;
+        spokes[count] = (spoke){2 * before + 1, triangle};
+        count += before > place;
+    }
+    return count;
+}
+
+/* Joins triangles across edges, so shells that touch at a corner stay apart and a large one cannot
+ * vouch for one that is inside out. False at an edge where shells cannot be told apart. */
+static bool join_spokes(const tester *t, spoke *spokes, size_t count)
+{
+    if (count > SEARCHED_SPOKES)
+        qsort(spokes, count, sizeof *spokes, compare_spokes);
+    for (size_t i = 0; i < count; i += 2) {
+        const size_t end = count > SEARCHED_SPOKES ? GN_MIN(i + 3, count) : count;
+        size_t met = 0, other = i;
+        for (size_t k = i + 1; k < end; k++) {
+            const bool same = spokes[k].key / 2 == spokes[i].key / 2;
+            met += same;
+            other = same ? k : other;
+        }
+        if (met != 1 || spokes[other].key == spokes[i].key)
             return false;
-        shell *own = &t->shells.items[t->roots[triangle]];
-        const gn_vec3 face = gn_face_vector(s->positions, vertices);
-        const gn_vec3 height = gn_sub(corner, own->apex);
-        own->volume += gn_dot(face, height);
-        own->magnitude += (fabs(face.x) + fabs(face.y) + fabs(face.z)) *
-                          (fabs(height.x) + fabs(height.y) + fabs(height.z));
-        own->balance += triangle_balance(t, triangle);
+        join(t, spokes[i].triangle, spokes[other].triangle);
+        spokes[other] = spokes[i + 1];
     }
     return true;
 }
 
-static bool test_shells(tester *t, bool *closed)
+static void join_span(void *context, size_t begin, size_t end)
 {
-    const gn_surface *s = t->surface;
-    t->roots = gn_alloc(s->triangle_count, sizeof *t->roots);
-    t->spokes = gn_alloc_zero(s->place_count, sizeof *t->spokes);
-    if (!t->roots || !t->spokes)
-        return false;
-    for (uint32_t triangle = 0; triangle < s->triangle_count; triangle++)
-        t->roots[triangle] = triangle;
-    for (uint32_t place = 0; place < s->place_count; place++)
-        join_fan(t, place);
-    if (!measure_shells(t))
-        return false;
-    /* A triangle with two corners in one place is a shell of its own, of no size and no harm. */
-    for (size_t i = 0; i < t->shells.count; i++) {
-        const shell *own = &t->shells.items[i];
-        if (own->balance != 0 || own->volume < LEAST_VOLUME * own->magnitude) {
-            *closed = false;
+    tester *t = context;
+    const uint32_t *starts = t->surface->fan_starts;
+    GN_ARRAY(spoke) spokes = {0};
+    for (uint32_t place = (uint32_t)begin; place < end && !t->tangled; place++) {
+        if (!GN_RESERVE(&spokes, 2 * (size_t)(starts[place + 1] - starts[place]))) {
+            t->failed = true;
             break;
         }
-        *closed |= own->volume > 0;
+        if (!join_spokes(t, spokes.items, list_spokes(t->surface, place, spokes.items)))
+            t->tangled = true;
     }
+    free(spokes.items);
+}
+
+/* Sums the tetrahedra between each triangle and a corner of its shell's first. */
+static void measure_span(void *context, size_t begin, size_t end)
+{
+    tester *t = context;
+    const gn_surface *s = t->surface;
+    shell_list list = {0};
+    for (size_t triangle = begin; triangle < end;) {
+        shell sums = {.root = find_root(t, (uint32_t)triangle)};
+        const gn_vec3 apex =
+            gn_vec3_from(s->positions + 3 * (size_t)s->indices[3 * (size_t)sums.root]);
+        for (; triangle < end && find_root(t, (uint32_t)triangle) == sums.root; triangle++) {
+            const uint32_t *vertices = s->indices + 3 * triangle;
+            const gn_vec3 face = gn_face_vector(s->positions, vertices);
+            const gn_vec3 up = gn_sub(gn_vec3_from(s->positions + 3 * (size_t)vertices[0]), apex);
+            sums.volume += gn_dot(face, up);
+            sums.magnitude += (fabs(face.x) + fabs(face.y) + fabs(face.z)) *
+                              (fabs(up.x) + fabs(up.y) + fabs(up.z));
+        }
+        if (!GN_PUSH(&list, sums))
+            t->failed = true;
+    }
+    t->spans[begin / GN_SPAN] = list;
+}
+
+/* Adds up the spans' sums. A root's parent, no longer needed, becomes its shell's number. */
+static bool total_shells(const tester *t, size_t span_count, shell_list *shells)
+{
+    for (const shell_list *list = t->spans; list < t->spans + span_count; list++)
+        for (size_t i = 0; i < list->count; i++) {
+            const shell *sums = &list->items[i];
+            if (shells->count == 0 || sums->root > shells->items[shells->count - 1].root) {
+                t->parents[sums->root] = (uint32_t)shells->count;
+                if (!GN_PUSH(shells, (shell){.root = sums->root}))
+                    return false;
+            }
+            shell *total = &shells->items[parent_of(t, sums->root)];
+            total->volume += sums->volume;
+            total->magnitude += sums->magnitude;
+        }
     return true;
+}
+
+/* A triangle with two corners in one place is a shell of its own, of no size and no harm. */
+static bool all_face_outwards(const shell_list *shells)
+{
+    bool any = false;
+    for (size_t i = 0; i < shells->count; i++) {
+        const shell *own = &shells->items[i];
+        if (own->volume < LEAST_VOLUME * own->magnitude)
+            return false;
+        any |= own->volume > 0;
+    }
+    return any;
+}
+
+static bool test_shells(tester *t, gn_team *team, bool *closed)
+{
+    const gn_surface *s = t->surface;
+    const size_t span_count = gn_span_count(s->triangle_count);
+    t->parents = gn_alloc(s->triangle_count, sizeof *t->parents);
+    t->spans = gn_alloc(span_count, sizeof *t->spans);
+    if (!t->parents || !t->spans)
+        return false;
+    for (uint32_t triangle = 0; triangle < s->triangle_count; triangle++)
+        atomic_init(&t->parents[triangle], triangle);
+    gn_parallel_spans(team, s->place_count, join_span, t);
+    if (t->tangled || t->failed)
+        return !t->failed;
+    gn_parallel_spans(team, s->triangle_count, measure_span, t);
+    shell_list shells = {0};
+    const bool ok = !t->failed && total_shells(t, span_count, &shells);
+    *closed = ok && all_face_outwards(&shells);
+    for (size_t i = 0; i < span_count; i++)
+        free(t->spans[i].items);
+    free(shells.items);
+    return ok;
 }
 
 bool gn_surface_test_closed(gn_surface *surface, gn_team *team, bool *closed)
@@ -150,10 +240,10 @@ bool gn_surface_test_closed(gn_surface *surface, gn_team *team, bool *closed)
         return false;
     gn_parallel_spans(team, surface->vertex_count, hash_span, &t);
     gn_parallel_spans(team, surface->triangle_count, balance_span, &t);
-    const bool ok = t.balance != 0 || (gn_surface_link(surface, team) && test_shells(&t, closed));
+    const bool ok =
+        t.balance != 0 || (gn_surface_link(surface, team) && test_shells(&t, team, closed));
     free(t.hashes);
-    free(t.roots);
-    free(t.spokes);
-    free(t.shells.items);
+    free((void *)t.parents);
+    free(t.spans);
     return ok;
 }

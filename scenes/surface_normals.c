@@ -13,15 +13,22 @@ enum {
      * in a grid of CELLS^3, so that the time stays linear. */
     PAIRED_FACES = 48,
     CELLS = 7,
+    WEIGHT_BITS = 10,
 };
 
-#define SAME_DIRECTION 0.999999 /* the cosine of 0.08 degrees, which no 8-bit picture shows */
-#define CREASE_MARGIN 1e-4      /* keeps edges of just the crease angle sharp despite rounding */
+#define SAME_DIRECTION 0.999999F /* the cosine of 0.08 degrees, which no 8-bit picture shows */
+#define CREASE_MARGIN 1e-4       /* keeps edges of just the crease angle sharp despite rounding */
 
+typedef struct triangle {
+    float normal[3];  /* zero without area */
+    uint32_t weights; /* WEIGHT_BITS for each corner, lowest first; none is 0 if it has an area */
+} triangle;
+
+/* A triangle as seen from one corner. */
 typedef struct face {
-    gn_vec3 normal; /* zero without area */
-    double weight;
-    uint32_t group, corner;
+    float normal[3];
+    float weight;
+    uint32_t group;
 } face;
 
 typedef struct copy {
@@ -43,9 +50,10 @@ typedef struct additions {
 typedef struct smoother {
     const gn_surface *surface;
     const gn_smoothing *smoothing;
-    double least_cosine, half_cosine; /* of the crease angle, and of half of it */
-    bool by_angle;                    /* otherwise all faces count the same */
-    float *normals;                   /* zero until a corner claims its vertex */
+    triangle *triangles;
+    float least_cosine, half_cosine; /* of the crease angle, and of half of it */
+    bool by_angle;                   /* otherwise all faces count the same */
+    float *normals;                  /* zero until a corner claims its vertex */
     additions *spans;
     atomic_bool curved, failed;
 } smoother;
@@ -55,128 +63,178 @@ static bool is_zero(const float v[3])
     return v[0] == 0 && v[1] == 0 && v[2] == 0;
 }
 
+static float dot(const float a[3], const float b[3])
+{
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
 /* Faces count by their angle at the corner, so that it does not matter how a polygon was cut up
  * (Thurmer and Wuthrich 1998). The angle is measured along a diamond instead of a circle, which is
  * within 4 degrees and keeps the two parts of a right angle adding up. */
-static face face_at(const smoother *s, uint32_t corner)
+static uint32_t angle_weight(double sine, double cosine)
 {
-    gn_vec3 p[3];
-    for (uint32_t k = 0; k < 3; k++)
-        p[k] = gn_vec3_from(s->surface->positions +
-                            3 * (size_t)gn_surface_vertex(s->surface, corner, k));
-    const gn_vec3 u = gn_sub(p[1], p[0]), v = gn_sub(p[2], p[0]);
-    const gn_vec3 normal = gn_cross(u, v);
-    const double sine = gn_length(normal), cosine = gn_dot(u, v);
-    const uint32_t *groups = s->smoothing->groups;
-    face f = {.group = groups ? groups[corner / 3] : GN_GROUP_BY_ANGLE, .corner = corner};
-    if (sine > 0) {
-        f.normal = gn_scale(normal, 1 / sine);
-        f.weight = s->by_angle ? 1 - cosine / (fabs(cosine) + sine) : 1;
+    const int right_angle = (1 << WEIGHT_BITS) / 2 - 2; /* even, so that half is exact */
+    const int weight = (int)(0.5 + right_angle * (1 - cosine / (fabs(cosine) + sine)));
+    return (uint32_t)GN_MAX(weight, 1);
+}
+
+static void measure_span(void *context, size_t begin, size_t end)
+{
+    const smoother *s = context;
+    const float *positions = s->surface->positions;
+    for (size_t t = begin; t < end; t++) {
+        const uint32_t *vertices = s->surface->indices + 3 * t;
+        const gn_vec3 a = gn_vec3_from(positions + 3 * (size_t)vertices[0]);
+        const gn_vec3 u = gn_sub(gn_vec3_from(positions + 3 * (size_t)vertices[1]), a);
+        const gn_vec3 v = gn_sub(gn_vec3_from(positions + 3 * (size_t)vertices[2]), a);
+        const gn_vec3 normal = gn_cross(u, v);
+        const double sine = gn_length(normal), cosine = gn_dot(u, v);
+        triangle *out = &s->triangles[t];
+        if (sine == 0) {
+            *out = (triangle){0};
+            continue;
+        }
+        gn_vec3_store(out->normal, gn_scale(normal, 1 / sine));
+        out->weights = 1 | 1 << WEIGHT_BITS | 1 << 2 * WEIGHT_BITS;
+        if (s->by_angle)
+            out->weights = angle_weight(sine, cosine) |
+                           angle_weight(sine, gn_dot(u, u) - cosine) << WEIGHT_BITS |
+                           angle_weight(sine, gn_dot(v, v) - cosine) << 2 * WEIGHT_BITS;
     }
-    return f;
 }
 
-/* `sum` as a unit vector, unless its faces cancelled out. */
-static gn_vec3 direction_or(gn_vec3 sum, gn_vec3 fallback)
+static inline void get_face(const smoother *s, uint32_t corner, face *out)
 {
-    const double length = gn_length(sum);
-    return length > 1e-6 ? gn_scale(sum, 1 / length) : fallback;
+    const triangle *own = &s->triangles[corner / 3];
+    memcpy(out->normal, own->normal, sizeof own->normal);
+    out->weight = (float)(own->weights >> corner % 3 * WEIGHT_BITS & ((1U << WEIGHT_BITS) - 1));
+    out->group = s->smoothing->groups ? s->smoothing->groups[corner / 3] : GN_GROUP_BY_ANGLE;
 }
 
-static gn_vec3 blend(const smoother *s, const face *own, const face *others, size_t count)
+static inline void accumulate(float sum[3], const float normal[3], float weight)
 {
-    gn_vec3 sum = {0};
-    const double least = own->group == GN_GROUP_BY_ANGLE ? s->least_cosine : -INFINITY;
-    for (const face *other = others; own->group != 0 && other < others + count; other++)
-        if (other->group == own->group && gn_dot(own->normal, other->normal) > least)
-            sum = gn_step(sum, other->normal, other->weight);
-    return direction_or(sum, own->normal);
+    for (int k = 0; k < 3; k++)
+        sum[k] += normal[k] * weight;
+}
+
+/* Returns the length that `sum` had, or 0 if its faces cancelled out. */
+static inline float normalize(float sum[3])
+{
+    const float length = sqrtf(dot(sum, sum));
+    if (length < 0.01F)
+        return 0;
+    const float scale = 1 / length;
+    for (int k = 0; k < 3; k++)
+        sum[k] *= scale;
+    return length;
+}
+
+static void blend(const smoother *s, const face *own, const face *others, size_t count,
+                  float normal[3])
+{
+    float sum[3] = {0};
+    const float least = own->group == GN_GROUP_BY_ANGLE ? s->least_cosine : -INFINITY;
+    for (const face *other = others; own->group != 0 && other < others + count; other++) {
+        const int joins = (other->group == own->group) & (dot(own->normal, other->normal) > least);
+        accumulate(sum, other->normal, other->weight * (float)joins);
+    }
+    memcpy(normal, normalize(sum) > 0 ? sum : own->normal, sizeof sum);
 }
 
 /* Most places are on no crease: all their faces lie within half the angle of their mean. */
-static bool blend_all(const smoother *s, const face *faces, size_t count, gn_vec3 *mean)
+static bool blend_all(const smoother *s, const face *faces, size_t count, float mean[3],
+                      bool *curved)
 {
-    gn_vec3 sum = {0};
-    for (size_t i = 0; i < count; i++)
-        sum = gn_step(sum, faces[i].normal, faces[i].weight);
-    *mean = direction_or(sum, (gn_vec3){0});
-    bool smooth = gn_dot(*mean, *mean) > 0;
-    for (size_t i = 0; i < count; i++)
-        smooth &=
-            faces[i].group == GN_GROUP_BY_ANGLE && gn_dot(faces[i].normal, *mean) > s->half_cosine;
-    return smooth;
+    float sum[3] = {0}, least = 1;
+    uint32_t groups = GN_GROUP_BY_ANGLE;
+    for (size_t i = 0; i < count; i++) {
+        accumulate(sum, faces[i].normal, faces[i].weight);
+        groups &= faces[i].group;
+    }
+    if (normalize(sum) == 0 || groups != GN_GROUP_BY_ANGLE)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const float cosine = faces[i].weight > 0 ? dot(faces[i].normal, sum) : 1;
+        least = GN_MIN(least, cosine);
+    }
+    memcpy(mean, sum, sizeof sum);
+    *curved |= least > s->half_cosine && least < SAME_DIRECTION;
+    return least > s->half_cosine;
 }
 
 /* Gives a corner its normal: in its own vertex if that is free or agrees, else in a copy. */
-static bool assign(const smoother *s, additions *added, uint32_t corner, gn_vec3 normal,
+static bool assign(const smoother *s, additions *added, uint32_t corner, const copy *wanted,
                    size_t first_copy)
 {
-    copy wanted = {.parent = s->surface->indices[corner]};
-    gn_vec3_store(wanted.normal, normal);
-    float *own = s->normals + 3 * (size_t)wanted.parent;
+    float *own = s->normals + 3 * (size_t)wanted->parent;
     if (is_zero(own)) {
-        memcpy(own, wanted.normal, sizeof wanted.normal);
+        memcpy(own, wanted->normal, sizeof wanted->normal);
         return true;
     }
-    if (gn_dot(gn_vec3_from(own), normal) > SAME_DIRECTION)
+    if (dot(own, wanted->normal) > SAME_DIRECTION)
         return true;
     const size_t count = added->copies.count;
     size_t i = count - GN_MIN(count - first_copy, PAIRED_FACES);
-    while (i < count &&
-           (added->copies.items[i].parent != wanted.parent ||
-            gn_dot(gn_vec3_from(added->copies.items[i].normal), normal) <= SAME_DIRECTION))
+    while (i < count && (added->copies.items[i].parent != wanted->parent ||
+                         dot(added->copies.items[i].normal, wanted->normal) <= SAME_DIRECTION))
         i++;
-    return (i < count || GN_PUSH(&added->copies, wanted)) &&
+    return (i < count || GN_PUSH(&added->copies, *wanted)) &&
            GN_PUSH(&added->moves, (move){corner, (uint32_t)i});
 }
 
 /* Sums a huge fan's faces by direction. Faces of a second group in a cell are left out. */
 static size_t pool_faces(const smoother *s, const uint32_t *corners, size_t count, face *pools)
 {
-    uint16_t numbers[CELLS][CELLS][CELLS] = {0};
+    uint16_t numbers[CELLS * CELLS * CELLS] = {0};
     size_t used = 0;
     for (size_t i = 0; i < count; i++) {
-        const face f = face_at(s, corners[i]);
-        const gn_vec3 cell = gn_scale(gn_add(f.normal, (gn_vec3){1, 1, 1}), (CELLS - 0.01) / 2);
-        uint16_t *number = &numbers[(int)cell.x][(int)cell.y][(int)cell.z];
-        if (*number == 0) {
+        face f;
+        get_face(s, corners[i], &f);
+        int cell = 0;
+        for (int k = 0; k < 3; k++)
+            cell = cell * CELLS + (int)((f.normal[k] + 1) * (CELLS - 0.01F) / 2);
+        if (numbers[cell] == 0) {
             pools[used++] = (face){.group = f.group};
-            *number = (uint16_t)used;
+            numbers[cell] = (uint16_t)used;
         }
-        face *pool = &pools[*number - 1];
+        face *pool = &pools[numbers[cell] - 1];
         if (pool->group == f.group)
-            pool->normal = gn_step(pool->normal, f.normal, f.weight);
+            accumulate(pool->normal, f.normal, f.weight);
     }
-    for (size_t i = 0; i < used; i++) {
-        pools[i].weight = gn_length(pools[i].normal);
-        pools[i].normal = gn_normalize(pools[i].normal);
-    }
+    for (size_t i = 0; i < used; i++)
+        pools[i].weight = normalize(pools[i].normal);
     return used;
 }
 
 static bool smooth_place(const smoother *s, size_t place, additions *added, bool *curved)
 {
-    const uint32_t *corners = s->surface->fan_corners + s->surface->fan_starts[place];
-    const size_t count = s->surface->fan_starts[place + 1] - s->surface->fan_starts[place];
+    const gn_surface *surface = s->surface;
+    const uint32_t *corners = surface->fan_corners + surface->fan_starts[place];
+    const size_t count = surface->fan_starts[place + 1] - surface->fan_starts[place];
     const bool pooled = count > PAIRED_FACES;
     face faces[CELLS * CELLS * CELLS];
     const size_t face_count = pooled ? pool_faces(s, corners, count, faces) : count;
     for (size_t i = 0; !pooled && i < count; i++)
-        faces[i] = face_at(s, corners[i]);
+        get_face(s, corners[i], &faces[i]);
 
-    gn_vec3 mean;
-    const bool smooth = blend_all(s, faces, face_count, &mean);
-    const size_t first_copy = added->copies.count;
+    copy wanted;
+    const bool smooth = blend_all(s, faces, face_count, wanted.normal, curved);
     const float *given = s->smoothing->given;
+    if (smooth && !pooled && !given && !surface->places) {
+        memcpy(s->normals + 3 * place, wanted.normal, sizeof wanted.normal);
+        return true;
+    }
+    const size_t first_copy = added->copies.count;
     for (size_t i = 0; i < count; i++) {
-        if (given && !is_zero(given + 3 * (size_t)s->surface->indices[corners[i]]))
+        face own;
+        get_face(s, corners[i], &own);
+        wanted.parent = surface->indices[corners[i]];
+        if (own.weight == 0 || (given && !is_zero(given + 3 * (size_t)wanted.parent)))
             continue;
-        const face own = pooled ? face_at(s, corners[i]) : faces[i];
-        if (own.weight == 0)
-            continue;
-        const gn_vec3 normal = smooth ? mean : blend(s, &own, faces, face_count);
-        *curved |= gn_dot(normal, own.normal) < SAME_DIRECTION;
-        if (!assign(s, added, corners[i], normal, first_copy))
+        if (!smooth)
+            blend(s, &own, faces, face_count, wanted.normal);
+        *curved |= dot(wanted.normal, own.normal) < SAME_DIRECTION;
+        if (!assign(s, added, corners[i], &wanted, first_copy))
             return false;
     }
     return true;
@@ -234,7 +292,12 @@ static bool smooth_surface(smoother *s, gn_team *team, gn_normals *out)
         memcpy(s->normals, s->smoothing->given, 3 * sizeof(float) * surface->vertex_count);
         s->curved = true;
     }
+    s->triangles = gn_alloc(surface->triangle_count, sizeof *s->triangles);
+    if (!s->triangles)
+        return false;
+    gn_parallel_spans(team, surface->triangle_count, measure_span, s);
     gn_parallel_spans(team, surface->place_count, smooth_span, s);
+    free(s->triangles);
     for (size_t v = 0; v < surface->vertex_count; v++)
         if (is_zero(s->normals + 3 * v)) /* only faces without area use it */
             s->normals[3 * v + 1] = 1;
@@ -261,8 +324,8 @@ bool gn_surface_make_normals(gn_surface *surface, const gn_smoothing *smoothing,
                   .least_cosine = -INFINITY,
                   .half_cosine = -INFINITY};
     if (angle < 180) {
-        s.least_cosine = gn_cos(GN_MAX(angle, 0)) + CREASE_MARGIN;
-        s.half_cosine = sqrt((1 + s.least_cosine) / 2);
+        s.least_cosine = (float)(gn_cos(GN_MAX(angle, 0)) + CREASE_MARGIN);
+        s.half_cosine = sqrtf((1 + s.least_cosine) / 2);
         s.by_angle = true;
     }
     s.spans = gn_alloc(gn_span_count(surface->place_count), sizeof *s.spans);

@@ -195,7 +195,7 @@ static void clusters_are_full_small_and_apart_from_a_floor(void **state)
     (void)state;
     soup s = make_sphere(100);
     add_cube(&s, (gn_vec3){-50, -50, -50}, 100);
-    gn_mesh mesh = build(&s, (gn_mesh_desc){0});
+    gn_mesh mesh = build_on(2, &s, (gn_mesh_desc){0}, true);
     const gn_geometry *g = &mesh.geometry;
     check_geometry(g, &s);
     assert_true(g->triangle_count > 115 * g->cluster_count);
@@ -235,7 +235,10 @@ static void loose_triangles_are_welded(void **state)
         const gn_vec3 p = row_of(cube.positions.items, cube.indices.items[i]);
         add_vertex(&loose, p.x == 0 && i % 2 ? -0.0 : p.x, p.y, p.z);
     }
+    for (int i = 0; i < 3; i++) /* collapsed */
+        add_vertex(&loose, i > 0, 1, 1);
     gn_mesh mesh = build(&loose, (gn_mesh_desc){0});
+    assert_true(mesh.triangle_count == 13 && mesh.geometry.triangle_count == 12);
     assert_int_equal(mesh.geometry.vertex_count, 8);
     assert_true(mesh.geometry.closed);
     gn_mesh_release(&mesh);
