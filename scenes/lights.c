@@ -80,7 +80,7 @@ static void update_marker(gn_scene *scene, size_t index)
     if (!id)
         return;
     gn_object *marker = &scene->objects.items[id - 1];
-    const size_t triangles = gn_mesh_triangles(&scene->meshes.items[scene->marker_mesh - 1]);
+    const size_t triangles = scene->meshes.items[scene->marker_mesh - 1].triangle_count;
     scene->triangle_count -= marker->part_count * triangles;
     marker->part_count = light->marker;
     scene->triangle_count += marker->part_count * triangles;

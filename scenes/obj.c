@@ -183,6 +183,18 @@ static bool read_element(const obj *o, chunk *c, const char **at, gn_error *err)
     return true;
 }
 
+/* Text that is no statement is passed over, unless that would lose a vertex or a face: one with
+ * commas, say, or with the no-break spaces of a web page. */
+static bool is_garbled(const char *at)
+{
+    while (!gn_ends_line(*at) && (*at <= ' ' || *at > '~'))
+        at++;
+    if (lower(*at) != 'v' && lower(*at) != 'f')
+        return false;
+    const char next = lower(at[lower(at[1]) == 'n' || lower(at[1]) == 't' ? 2 : 1]);
+    return next < 'a' || next > 'z';
+}
+
 static bool read_line(const obj *o, chunk *c, const char **at, gn_error *err)
 {
     const gn_attribute attribute = accept_table_keyword(at);
@@ -190,14 +202,13 @@ static bool read_line(const obj *o, chunk *c, const char **at, gn_error *err)
         return read_vertex(o, c, at, err);
     if (attribute != COUNTED)
         return read_normal_or_uv(o, c, at, attribute, err);
-    if (gn_ends_word(**at))
-        return true;
     const char kind = lower(**at);
     if ((kind == 'f' || kind == 'l' || kind == 'p') && gn_ends_word((*at)[1]))
         return read_element(o, c, at, err);
-    /* Text that is no statement is passed over, unless that would lose a vertex or a face. */
-    if ((kind == 'v' || kind == 'f') && (unsigned char)lower((*at)[1]) - (unsigned)'a' >= 26)
-        return gn_text_expected(o->text, *at, "a space or tab after the keyword", err);
+    if (is_garbled(*at))
+        return gn_text_expected(o->text, *at, "a keyword between plain spaces or tabs", err);
+    if (gn_ends_word(**at))
+        return true;
     return add_note(c, *at) || GN_FAIL_MEMORY(err);
 }
 

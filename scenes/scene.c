@@ -134,13 +134,6 @@ gn_id gn_scene_add_mesh(gn_scene *scene, const gn_mesh_desc *desc, gn_error *err
     return (gn_id)++scene->meshes.count;
 }
 
-size_t gn_mesh_triangles(const gn_mesh *mesh)
-{
-    const gn_geometry *geometry = &mesh->geometry;
-    return geometry->point_radius > 0 ? 2 * (size_t)geometry->vertex_count
-                                      : geometry->triangle_count;
-}
-
 gn_box gn_object_box(const gn_scene *scene, const gn_object *object)
 {
     gn_box box = GN_EMPTY_BOX;
@@ -179,7 +172,7 @@ static bool check_object(const gn_scene *scene, const gn_object_desc *desc, size
             (part->material &&
              !gn_check_id(part->material, scene->materials.count, "material", err)))
             return false;
-        *triangles += gn_mesh_triangles(&scene->meshes.items[part->mesh - 1]);
+        *triangles += scene->meshes.items[part->mesh - 1].triangle_count;
         if (*triangles > GN_MAX_SCENE_TRIANGLES)
             return GN_FAIL(err, GN_ERR_LIMIT, "past the limit of %d triangles in a scene",
                            GN_MAX_SCENE_TRIANGLES);

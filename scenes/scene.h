@@ -63,8 +63,5 @@ gn_id gn_scene_add_scenery(gn_scene *scene, const char *name, gn_part part,
 /* Around an object's meshes, in the world. */
 gn_box gn_object_box(const gn_scene *scene, const gn_object *object);
 
-/* The triangles that one instance of a mesh is drawn with. */
-size_t gn_mesh_triangles(const gn_mesh *mesh);
-
 /* Whether `id` names one of `count` things, which the message calls `what`. */
 bool gn_check_id(gn_id id, size_t count, const char *what, gn_error *err);

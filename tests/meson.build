@@ -43,3 +43,5 @@ seeds_arg = '-DGN_SEEDS="@0@"'.format(meson.current_source_dir() / 'fuzz' / 'see
 test('readers', executable('readers', 'readers.c', c_args: seeds_arg, dependencies: [internal_dep, cmocka]),
   timeout: 120,
 )
+
+subdir('fuzz')

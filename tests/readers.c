@@ -9,7 +9,7 @@
 #define PLY_FACES "property list uchar int vertex_indices\n"
 #define PLY_TRIANGLE                                                                               \
     "ply\nformat ascii 1.0\nelement vertex 3\n" PLY_XYZ "element face 1\n" PLY_FACES "end_"        \
-                                                                                     "header\n"
+    "header\n"
 #define STL_FACET                                                                                  \
     "facet normal 0 0 0\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 "                      \
     "0\nendloop\nendfacet\n"
@@ -175,7 +175,8 @@ static void faults_are_named_with_their_place(void **state)
         {"a.obj", "\r\nv 0 nan 0\n", "line 2: expected a finite coordinate, found \"nan\""},
         {"a.obj", "v 0 1e39 0\n", "finite"},
         {"a.obj", "v 0 0\n", "line 1: expected a coordinate, found the end of the line"},
-        {"a.obj", "v,0,0,0\n", "line 1: expected a space"},
+        {"a.obj", "v,0,0,0\n", "line 1: expected a keyword"},
+        {"a.obj", TRIANGLE "\xc2\xa0 v 0 0 0\n", "line 4: expected a keyword"},
         {"a.obj", "# nothing\n", "nothing to draw"},
         {"a.obj", "mtllib bad.mtl\n" TRIANGLE, "bad.mtl: line 2: expected a number"},
         {"a.stl", "solid\n" STL_FACET, "line 9: expected facet or endsolid"},

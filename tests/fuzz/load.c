@@ -1,0 +1,56 @@
+/* The libFuzzer target of every parser; GNOMON_FUZZ names one. See the script `run`.
+ *
+ * Whatever the input, loading must give either a scene that can be posed and framed, or an error
+ * of one line. Sanitizers watch the rest. */
+#include "gnomon.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void require(bool holds)
+{
+    if (!holds)
+        abort();
+}
+
+static void check_error(const gn_error *err)
+{
+    require(err->status != GN_OK && err->message[0] && !strchr(err->message, '\n'));
+}
+
+static void write_file(const char *path, const uint8_t *data, size_t size)
+{
+    FILE *file = fopen(path, "wb");
+    require(file && fwrite(data, 1, size, file) == size && fclose(file) == 0);
+}
+
+/* Models are loaded from memory. A material library and a scene file have to be files: they go in
+ * the working folder, beside what their seeds refer to. */
+static gn_load_desc present(const uint8_t *data, size_t size)
+{
+    const char *parser = getenv("GNOMON_FUZZ");
+    if (parser && strcmp(parser, "mtl") == 0) {
+        write_file("parts.mtl", data, size);
+        return (gn_load_desc){.path = "parts.obj"};
+    }
+    if (parser && strcmp(parser, "scene") == 0) {
+        write_file("scene.json", data, size);
+        return (gn_load_desc){.path = "scene.json"};
+    }
+    return (gn_load_desc){.data = data, .size = size};
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    gn_load_desc desc = present(data, size);
+    desc.threads = 1;
+    gn_error err = {0};
+    gn_camera camera;
+    gn_scene *scene = gn_scene_load(&desc, &err);
+    if (!scene || !gn_scene_set_time(scene, 0.4, &err) ||
+        !gn_scene_get_camera(scene, &(gn_view_desc){0}, 64, 48, &camera, &err))
+        check_error(&err);
+    gn_scene_destroy(scene);
+    return 0;
+}

@@ -1,0 +1,6 @@
+# Only the script `run` builds this, with clang.
+executable('load', 'load.c',
+  dependencies: internal_dep,
+  link_args: '-fsanitize=fuzzer',
+  build_by_default: false,
+)
