@@ -49,7 +49,7 @@ library_options = {
 kernels = []
 foreach isa, flags : kernel_sources.length() > 0 ? isas : {}
   kernels += static_library('kernels-' + isa, kernel_sources,
-    c_args: flags + ['-DGN_ISA=' + isa, '-DGN_ISA_' + isa.to_upper()],
+    c_args: flags + ['-DGN_ISA=' + isa, '-DGN_FOR_' + isa.to_upper()],
     kwargs: library_options,
   )
 endforeach

@@ -1,5 +1,6 @@
 sources += files(
   'spans.c',
+  'arena.c',
   'error.c',
   'memory.c',
   'parallel.c',

@@ -4,6 +4,7 @@
 #pragma once
 
 #define GN_PI 3.14159265358979323846
+#define GN_GOLDEN_ANGLE 137.50776405003785
 
 #define GN_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define GN_MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -1,2 +1,18 @@
 sources += files(
+  'camera.c',
+  'lamps.c',
+  'renderer.c',
+  'setup.c',
+)
+
+kernel_sources += files(
+  'canvas_tmpl.c',
+  'frame_tmpl.c',
+  'light_tmpl.c',
+  'paint_tmpl.c',
+  'patches_tmpl.c',
+  'record_tmpl.c',
+  'sample_tmpl.c',
+  'surface_tmpl.c',
+  'visibility_tmpl.c',
 )

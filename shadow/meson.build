@@ -1,2 +1,17 @@
 sources += files(
+  'disc.c',
+  'fit.c',
+  'plan.c',
+  'workshop.c',
+)
+
+kernel_sources += files(
+  'exact_tmpl.c',
+  'inspect_tmpl.c',
+  'mark_tmpl.c',
+  'page_tmpl.c',
+  'pcf_tmpl.c',
+  'pcss_tmpl.c',
+  'smooth_tmpl.c',
+  'sweep_tmpl.c',
 )

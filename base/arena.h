@@ -1,0 +1,32 @@
+/* Memory handed out piece by piece and taken back all at once. Its chunks are kept, so a steady
+ * frame allocates nothing. One thread uses an arena at a time. */
+#pragma once
+
+#include "base/memory.h"
+
+enum { GN_ARENA_CHUNK = (2 << 20) - GN_SLACK };
+
+typedef struct gn_arena {
+    _Alignas(64) GN_ARRAY(char *) chunks; /* so that threads' arenas share no cache line */
+    size_t used_chunks;
+    char *next;
+    size_t left;
+    bool failed; /* a request was refused since the last reset */
+} gn_arena;
+
+bool gn_arena_next_chunk(gn_arena *arena);
+
+/* `size` is at most GN_ARENA_CHUNK. Pieces are aligned to 16 bytes. */
+static inline void *gn_arena_take(gn_arena *arena, size_t size)
+{
+    size = (size + 15) & ~(size_t)15;
+    if (size > arena->left && !gn_arena_next_chunk(arena))
+        return NULL;
+    void *piece = arena->next;
+    arena->next += size;
+    arena->left -= size;
+    return piece;
+}
+
+void gn_arena_reset(gn_arena *arena);
+void gn_arena_release(gn_arena *arena);

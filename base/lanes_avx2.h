@@ -1,0 +1,131 @@
+/* The operations of lanes_generic.h on AVX2. */
+#pragma once
+
+#include <immintrin.h>
+
+GN_INLINE gn_vf gn_select(gn_vmask mask, gn_vf yes, gn_vf no)
+{
+    return _mm256_blendv_ps(no, yes, (__m256)mask);
+}
+
+GN_INLINE gn_vf gn_min(gn_vf a, gn_vf b)
+{
+    return _mm256_min_ps(a, b);
+}
+
+GN_INLINE gn_vf gn_max(gn_vf a, gn_vf b)
+{
+    return _mm256_max_ps(a, b);
+}
+
+GN_INLINE gn_vi gn_mini(gn_vi a, gn_vi b)
+{
+    return (gn_vi)_mm256_min_epi32((__m256i)a, (__m256i)b);
+}
+
+GN_INLINE gn_vi gn_maxi(gn_vi a, gn_vi b)
+{
+    return (gn_vi)_mm256_max_epi32((__m256i)a, (__m256i)b);
+}
+
+GN_INLINE gn_vf gn_sqrt(gn_vf v)
+{
+    return _mm256_sqrt_ps(v);
+}
+
+GN_INLINE gn_vf gn_floor(gn_vf v)
+{
+    return _mm256_floor_ps(v);
+}
+
+GN_INLINE unsigned gn_bits(gn_vmask mask)
+{
+    return (unsigned)_mm256_movemask_ps((__m256)mask);
+}
+
+GN_INLINE float gn_lowest(gn_vf v)
+{
+    __m128 half = _mm_min_ps(_mm256_castps256_ps128(v), _mm256_extractf128_ps(v, 1));
+    half = _mm_min_ps(half, _mm_movehl_ps(half, half));
+    return _mm_cvtss_f32(_mm_min_ss(half, _mm_movehdup_ps(half)));
+}
+
+GN_INLINE gn_vi gn_compress(gn_vmask mask, gn_vi v)
+{
+    /* For each 4-bit mask, the numbers of its set bits, one per hexadecimal digit. */
+    static const uint16_t ORDERS[16] = {0x0, 0x0,  0x1,  0x10,  0x2,  0x20,  0x21,  0x210,
+                                        0x3, 0x30, 0x31, 0x310, 0x32, 0x320, 0x321, 0x3210};
+    const unsigned low = gn_bits(mask) & 15, high = gn_bits(mask) >> 4;
+    const unsigned order = ORDERS[low] | (ORDERS[high] | 0x4444u) << 4 * __builtin_popcount(low);
+    const gn_vu lanes = (order + (gn_vu){0}) >> (gn_vu){0, 4, 8, 12, 16, 20, 24, 28};
+    return (gn_vi)_mm256_permutevar8x32_epi32((__m256i)v, (__m256i)lanes);
+}
+
+GN_INLINE gn_vi gn_gather(const void *words, gn_vi index)
+{
+    return (gn_vi)_mm256_i32gather_epi32(words, (__m256i)index, 4);
+}
+
+/* Reading the indices back from memory is cheaper than extracting them, as compilers would. */
+#define GN_SPILL(name, index)                                                                      \
+    uint32_t name[GN_LANES];                                                                       \
+    memcpy(name, &(index), sizeof(name));                                                          \
+    __asm__("" : "+m"(name))
+
+GN_INLINE void gn_gather2(const void *words, gn_vi index, gn_vi out[2])
+{
+    GN_SPILL(at, index);
+    __m256 pairs[8];
+    for (int lane = 0; lane < 8; lane++) {
+        int64_t pair;
+        memcpy(&pair, (const uint32_t *)words + at[lane], sizeof pair);
+        pairs[lane] = (__m256)_mm256_set1_epi64x(pair);
+    }
+    const __m256 a = _mm256_blend_ps(_mm256_blend_ps(pairs[0], pairs[1], 0xcc),
+                                     _mm256_blend_ps(pairs[4], pairs[5], 0xcc), 0xf0);
+    const __m256 b = _mm256_blend_ps(_mm256_blend_ps(pairs[2], pairs[3], 0xcc),
+                                     _mm256_blend_ps(pairs[6], pairs[7], 0xcc), 0xf0);
+    out[0] = (gn_vi)_mm256_shuffle_ps(a, b, 0x88);
+    out[1] = (gn_vi)_mm256_shuffle_ps(a, b, 0xdd);
+}
+
+/* Transposes each half as a 4 x 4 matrix. */
+GN_INLINE void gn_transpose(const gn_vf in[4], gn_vf out[4])
+{
+    const __m256 a = _mm256_unpacklo_ps(in[0], in[1]), b = _mm256_unpackhi_ps(in[0], in[1]);
+    const __m256 c = _mm256_unpacklo_ps(in[2], in[3]), d = _mm256_unpackhi_ps(in[2], in[3]);
+    out[0] = _mm256_shuffle_ps(a, c, 0x44);
+    out[1] = _mm256_shuffle_ps(a, c, 0xee);
+    out[2] = _mm256_shuffle_ps(b, d, 0x44);
+    out[3] = _mm256_shuffle_ps(b, d, 0xee);
+}
+
+GN_INLINE void gn_gather4(const void *words, gn_vi index, gn_vf out[4])
+{
+    GN_SPILL(at, index);
+    const float *from = words;
+    gn_vf rows[4];
+    for (int k = 0; k < 4; k++)
+        rows[k] = _mm256_loadu2_m128(from + at[k + 4], from + at[k]);
+    gn_transpose(rows, out);
+}
+
+GN_INLINE void gn_store4(float *to, const gn_vf v[4])
+{
+    gn_vf rows[4];
+    gn_transpose(v, rows);
+    for (size_t k = 0; k < 4; k++)
+        _mm256_storeu2_m128(to + 4 * (k + 4), to + 4 * k, rows[k]);
+}
+
+GN_INLINE gn_vi gn_load_bytes(const uint8_t *from)
+{
+    return (gn_vi)_mm256_cvtepu8_epi32(_mm_loadu_si64(from));
+}
+
+GN_INLINE void gn_store_bytes(uint8_t *to, gn_vi v)
+{
+    const __m128i shorts = _mm_packs_epi32(_mm256_castsi256_si128((__m256i)v),
+                                           _mm256_extracti128_si256((__m256i)v, 1));
+    _mm_storeu_si64(to, _mm_packus_epi16(shorts, shorts));
+}

@@ -1,0 +1,180 @@
+/* Three-vectors and elementary functions over lanes. */
+#pragma once
+
+#include "base/lanes.h"
+#include "base/matrix.h"
+
+#include <float.h>
+
+typedef struct gn_v3 {
+    gn_vf x, y, z;
+} gn_v3;
+
+GN_INLINE gn_v3 gn_v3_splat(const float v[3])
+{
+    return (gn_v3){gn_splat(v[0]), gn_splat(v[1]), gn_splat(v[2])};
+}
+
+GN_INLINE gn_v3 gn_v3_grey(gn_vf value)
+{
+    return (gn_v3){value, value, value};
+}
+
+GN_INLINE gn_v3 gn_v3_rgb(gn_rgb color)
+{
+    return (gn_v3){gn_splat(color.r), gn_splat(color.g), gn_splat(color.b)};
+}
+
+GN_INLINE gn_v3 gn_v3_add(gn_v3 a, gn_v3 b)
+{
+    return (gn_v3){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+GN_INLINE gn_v3 gn_v3_sub(gn_v3 a, gn_v3 b)
+{
+    return (gn_v3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+GN_INLINE gn_v3 gn_v3_mul(gn_v3 a, gn_v3 b)
+{
+    return (gn_v3){a.x * b.x, a.y * b.y, a.z * b.z};
+}
+
+GN_INLINE gn_v3 gn_v3_scale(gn_v3 v, gn_vf factor)
+{
+    return (gn_v3){v.x * factor, v.y * factor, v.z * factor};
+}
+
+/* from + along x distance */
+GN_INLINE gn_v3 gn_v3_step(gn_v3 from, gn_v3 along, gn_vf distance)
+{
+    return gn_v3_add(from, gn_v3_scale(along, distance));
+}
+
+GN_INLINE gn_v3 gn_v3_mix(gn_v3 from, gn_v3 to, gn_vf share)
+{
+    return gn_v3_step(from, gn_v3_sub(to, from), share);
+}
+
+GN_INLINE gn_v3 gn_v3_negate_where(gn_vmask mask, gn_v3 v)
+{
+    return (gn_v3){gn_negate_where(mask, v.x), gn_negate_where(mask, v.y),
+                   gn_negate_where(mask, v.z)};
+}
+
+GN_INLINE gn_vf gn_v3_dot(gn_v3 a, gn_v3 b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+GN_INLINE gn_v3 gn_v3_cross(gn_v3 a, gn_v3 b)
+{
+    return (gn_v3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+GN_INLINE gn_vf gn_v3_largest(gn_v3 v)
+{
+    return gn_max(gn_max(v.x, v.y), v.z);
+}
+
+/* Finite even for 0. */
+GN_INLINE gn_vf gn_inverse_sqrt(gn_vf v)
+{
+    return 1.0f / gn_sqrt(gn_at_least(v, FLT_MIN));
+}
+
+/* Zero stays zero. */
+GN_INLINE gn_v3 gn_v3_normalize(gn_v3 v)
+{
+    return gn_v3_scale(v, gn_inverse_sqrt(gn_v3_dot(v, v)));
+}
+
+/* Reads packed xyz triples. */
+GN_INLINE gn_v3 gn_v3_gather(const float *triples, gn_vi index)
+{
+    gn_vf words[4];
+    gn_gather4(triples, index + index + index, words);
+    return (gn_v3){words[0], words[1], words[2]};
+}
+
+GN_INLINE gn_vf gn_row_vector(const float row[4], gn_v3 v)
+{
+    return v.x * row[0] + v.y * row[1] + v.z * row[2];
+}
+
+GN_INLINE gn_vf gn_row_point(const float row[4], gn_v3 p)
+{
+    return (p.x * row[0] + p.y * row[1]) + (p.z * row[2] + row[3]);
+}
+
+GN_INLINE gn_v3 gn_matrix_vector(const gn_matrix *t, gn_v3 v)
+{
+    return (gn_v3){gn_row_vector(t->m[0], v), gn_row_vector(t->m[1], v), gn_row_vector(t->m[2], v)};
+}
+
+GN_INLINE gn_v3 gn_matrix_point(const gn_matrix *t, gn_v3 p)
+{
+    return (gn_v3){gn_row_point(t->m[0], p), gn_row_point(t->m[1], p), gn_row_point(t->m[2], p)};
+}
+
+/* The bounds of the masked lanes of many vectors. Empty while low > high. */
+typedef struct gn_vrange {
+    gn_vf low, high;
+} gn_vrange;
+
+GN_INLINE gn_vrange gn_vrange_empty(void)
+{
+    return (gn_vrange){gn_splat(FLT_MAX), gn_splat(-FLT_MAX)};
+}
+
+GN_INLINE void gn_vrange_include(gn_vrange *range, gn_vmask mask, gn_vf low, gn_vf high)
+{
+    range->low = gn_min(gn_select(mask, low, range->low), range->low);
+    range->high = gn_max(gn_select(mask, high, range->high), range->high);
+}
+
+/* To the nearest integer, for |v| < 2^22: adding 1.5 x 2^23 leaves it in the low bits. */
+GN_INLINE gn_vi gn_round(gn_vf v)
+{
+    return (gn_vi)((gn_vu)(v + 0x1.8p23f) - 0x4b400000u);
+}
+
+/* The polynomials below are minimax fits. This one is off by under 3e-05, for normal v > 0. */
+GN_INLINE gn_vf gn_vlog2(gn_vf v)
+{
+    const gn_vi exponent = ((gn_vi)v - 0x3f3504f3) >> 23; /* leaves 0.707 to 1.414 */
+    const gn_vf t = (gn_vf)((gn_vu)v - ((gn_vu)exponent << 23)) - 1.0f;
+    return gn_to_float(exponent) +
+           t * (1.4425974f +
+                t * (-0.72027516f + t * (0.48627514f + t * (-0.39422589f + t * 0.25416193f))));
+}
+
+/* Off by under 0.0001 of the result, for |v| < 126. */
+GN_INLINE gn_vf gn_vexp2(gn_vf v)
+{
+    const gn_vi whole = gn_round(v);
+    const gn_vf t = v - gn_to_float(whole);
+    const gn_vf rest = 1.0f + t * (0.69328299f + t * (0.24221138f + t * 0.055008758f));
+    return (gn_vf)((gn_vu)rest + ((gn_vu)whole << 23));
+}
+
+/* From 0..1 to sRGB's 0..255, off by under 0.1. */
+GN_INLINE gn_vf gn_srgb_encode(gn_vf linear)
+{
+    const gn_vf t = gn_sqrt(linear);
+    const gn_vf curve =
+        -10.228374f +
+        t * (387.08366f +
+             t * (-357.72635f + t * (518.10667f + t * (-414.07921f + t * 131.92601f))));
+    return gn_select(linear <= 0.0031308f, linear * (12.92f * 255), curve);
+}
+
+/* From sRGB's 0..1, off by under 0.0005 of the result. */
+GN_INLINE gn_vf gn_srgb_decode(gn_vf t)
+{
+    const gn_vf curve =
+        0.00088326774f +
+        t * (0.033923323f +
+             t * (0.50754565f + t * (0.71039489f + t * (-0.36898065f + t * 0.11660053f))));
+    return gn_select(t <= 0.04045f, t * (1 / 12.92f), curve);
+}

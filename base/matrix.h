@@ -1,0 +1,17 @@
+/* Transforms are composed in double and rounded only to be applied to lanes. */
+#pragma once
+
+#include "gnomon.h"
+
+typedef struct gn_matrix {
+    float m[3][4];
+} gn_matrix;
+
+static inline gn_matrix gn_matrix_from(const gn_transform *t)
+{
+    gn_matrix rounded;
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 4; j++)
+            rounded.m[i][j] = (float)t->m[i][j];
+    return rounded;
+}

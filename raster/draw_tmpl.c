@@ -1,0 +1,114 @@
+/* Draws the clusters of one bin. */
+#include "base/vec.h"
+#include "raster/piece.h"
+
+/* Hierarchical depth (Greene et al. 1993) with one level: the blocks. */
+static bool is_hidden(gn_tile *tile, const gn_bin_entry *entry)
+{
+    for (int row = entry->top; row <= entry->bottom; row++)
+        for (int column = entry->left; column <= entry->right; column++) {
+            const gn_block *block = &tile->blocks[row][column];
+            if (entry->nearest >= block->floor && entry->nearest >= block->far &&
+                entry->nearest >= gn_tile_measure(tile, column, row)->far)
+                return false;
+        }
+    return true;
+}
+
+/* Ascends from near to far, and then by cluster, so the order never depends on the threads. */
+static uint64_t sort_key(const gn_draws *draws, const gn_bin_entry *entry)
+{
+    uint32_t bits;
+    memcpy(&bits, &entry->nearest, sizeof bits);
+    const uint32_t farness = bits >> 31 ? bits : ~bits & INT32_MAX;
+    return (uint64_t)farness << 32 | (draws->items[entry->draw].first_cluster + entry->cluster);
+}
+
+/* A merge sort, which unlike qsort needs no call or branch per comparison. `items` has room for
+ * twice the count. Returns the half that holds the result. */
+static const gn_queued *sort_queue(gn_queued *items, size_t count)
+{
+    gn_queued *from = items, *to = items + count;
+    for (size_t run = 1; run < count; run *= 2) {
+        for (size_t start = 0; start < count; start += 2 * run) {
+            const size_t middle = GN_MIN(start + run, count), end = GN_MIN(middle + run, count);
+            size_t a = start, b = middle, out = start;
+            while (a < middle && b < end) {
+                const bool second = from[b].key < from[a].key;
+                to[out++] = from[second ? b : a];
+                a += !second;
+                b += second;
+            }
+            for (size_t rest = a < middle ? a : b; out < end;)
+                to[out++] = from[rest++];
+        }
+        gn_queued *sorted = to;
+        to = from;
+        from = sorted;
+    }
+    return from;
+}
+
+static const gn_queued *queue_bin(gn_tile *tile, const gn_draws *draws, const gn_bin *bin)
+{
+    tile->queue.count = 0;
+    for (const gn_bin_entry *entry = bin->first; entry; entry = entry->next)
+        if (!is_hidden(tile, entry) &&
+            !GN_PUSH(&tile->queue, (gn_queued){sort_key(draws, entry), entry}))
+            return NULL;
+    if (!GN_RESERVE(&tile->queue, 2 * tile->queue.count + 1))
+        return NULL;
+    return sort_queue(tile->queue.items, tile->queue.count);
+}
+
+static gn_reach reach_of(const gn_tile *tile)
+{
+    if (tile->probes)
+        return (gn_reach){0, 0};
+    int least = 16, most = 0;
+    for (int s = 0; s < tile->pattern->count; s++) {
+        least = GN_MIN(least, GN_MIN(tile->pattern->x[s], tile->pattern->y[s]));
+        most = GN_MAX(most, GN_MAX(tile->pattern->x[s], tile->pattern->y[s]));
+    }
+    return (gn_reach){(1 << GN_SUBPIXEL_BITS) - 1 - 16 * most, -16 * least};
+}
+
+static gn_transform view_to_tile(const gn_view *view, const gn_grid *grid, int column, int row)
+{
+    const int w = view->perspective ? 2 : 3;
+    gn_transform projection = gn_scaling((gn_vec3){grid->scale_u, grid->scale_v, 1});
+    projection.m[0][w] = grid->offset_u - column * grid->step;
+    projection.m[1][w] = grid->offset_v - row * grid->step;
+    return gn_transform_mul(&projection, &view->transform);
+}
+
+void gn_draw_tile(gn_tile *tile, const gn_draws *draws, const gn_view *view, const gn_grid *grid,
+                  int column, int row)
+{
+    const gn_queued *queue = queue_bin(tile, draws, &grid->bins[row * grid->columns + column]);
+    if (!queue) {
+        tile->failed = true;
+        return;
+    }
+    const gn_transform to_tile = view_to_tile(view, grid, column, row);
+    gn_piece piece;
+    piece.tile = tile;
+    piece.view = view;
+    piece.reach = reach_of(tile);
+    piece.draw = NULL;
+    for (size_t i = 0; i < tile->queue.count; i++) {
+        const gn_bin_entry *entry = queue[i].entry;
+        const gn_draw *draw = &draws->items[entry->draw];
+        if (is_hidden(tile, entry))
+            continue;
+        if (draw != piece.draw) {
+            piece.draw = draw;
+            piece.to_clip = gn_transform_mul(&to_tile, &draw->transform);
+            piece.to_clip_rounded = gn_matrix_from(&piece.to_clip);
+            /* With y down, a back face runs clockwise and has a positive area. */
+            piece.culled_sign = gn_view_culled_side(view, draw) * (draw->mirrored ? -1 : 1);
+        }
+        piece.cluster = &draw->geometry->clusters[entry->cluster];
+        gn_piece_draw(&piece);
+    }
+}

@@ -1,0 +1,119 @@
+#include "raster/probe.h"
+
+#include "base/scalar.h"
+#include "raster/triangle.h"
+
+#include <math.h>
+
+static int cell_of(const gn_probe *probe)
+{
+    return (int)probe->y / GN_PROBE_CELL * GN_PROBE_CELLS + (int)probe->x / GN_PROBE_CELL;
+}
+
+static bool sort_into_cells(gn_probes *p)
+{
+    const size_t count = p->given.count, padded = count + GN_LANES;
+    if (!GN_SCRATCH(&p->words, 5 * padded))
+        return false;
+    p->x = p->words.items;
+    p->y = p->x + padded;
+    p->nearness = p->y + padded;
+    p->clear = p->nearness + padded;
+    p->tags = (uint32_t *)(p->clear + padded);
+
+    /* A counting sort. Counts go two places up, so that placing leaves each cell's start. */
+    memset(p->starts, 0, sizeof p->starts);
+    for (size_t i = 0; i < count; i++)
+        p->starts[cell_of(&p->given.items[i]) + 2]++;
+    for (size_t cell = 2; cell < GN_COUNT(p->starts); cell++)
+        p->starts[cell] += p->starts[cell - 1];
+    for (size_t i = 0; i < count; i++) {
+        const gn_probe probe = p->given.items[i];
+        const uint32_t at = p->starts[cell_of(&probe) + 1]++;
+        p->x[at] = probe.x;
+        p->y[at] = probe.y;
+        p->nearness[at] = probe.nearness;
+        p->tags[at] = probe.tag;
+    }
+    for (size_t i = 0; i < padded; i++)
+        p->clear[i] = 1;
+    for (size_t i = count; i < padded; i++)
+        p->x[i] = p->y[i] = p->nearness[i] = 0;
+    return true;
+}
+
+typedef struct corners {
+    float x[3], y[3];
+    float least[3]; /* of each edge function inside: 0 where the edge is the triangle's own */
+} corners;
+
+/* An edge's function is the cross product of its ends as seen from the probe. It is rounded, but
+ * the neighbour across the edge gets its exact negative, so no probe falls between the two. */
+GN_INLINE gn_vmask inside(const corners *c, gn_vf x, gn_vf y)
+{
+    gn_vmask all = gn_splati(-1);
+    for (int i = 0; i < 3; i++) {
+        const int next = (i + 1) % 3;
+        all &= (c->x[i] - x) * (c->y[next] - y) - (c->y[i] - y) * (c->x[next] - x) >= c->least[i];
+    }
+    return all;
+}
+
+/* Narrows a row of cells to the columns that a wide triangle crosses. */
+static void narrow(const corners *c, int row, int *first, int *last)
+{
+    const float top = (float)(row * GN_PROBE_CELL), bottom = top + GN_PROBE_CELL;
+    for (int i = 0; i < 3; i++) {
+        const float a = c->y[i] - c->y[(i + 1) % 3], b = c->x[(i + 1) % 3] - c->x[i];
+        if (a == 0)
+            continue;
+        const float crossing = c->x[i] - b * ((b > 0 ? bottom : top) - c->y[i]) / a;
+        const float cell = GN_CLAMP(crossing / GN_PROBE_CELL, -2, GN_PROBE_CELLS + 2);
+        if (a > 0)
+            *first = GN_MAX(*first, (int)(cell - 0.01f));
+        else
+            *last = GN_MIN(*last, (int)floorf(cell + 0.01f));
+    }
+}
+
+void gn_probes_cover(gn_probes *p, const gn_triangle *t, gn_rect pixels)
+{
+    if (t->id == p->own_id)
+        return;
+    if (!p->asked) {
+        p->asked = true;
+        p->given.count = 0;
+        p->failed |= !p->give(p->context) || !sort_into_cells(p);
+    }
+    if (p->failed)
+        return;
+    corners c;
+    for (int i = 0; i < 3; i++) {
+        const int32_t a = t->y[i] - t->y[(i + 1) % 3], b = t->x[(i + 1) % 3] - t->x[i];
+        c.x[i] = (float)t->x[i] / (1 << GN_SUBPIXEL_BITS);
+        c.y[i] = (float)t->y[i] / (1 << GN_SUBPIXEL_BITS);
+        c.least[i] = GN_OWNS_EDGE(a, b) ? 0 : FLT_MIN;
+    }
+    const gn_plane plane = t->plane;
+    for (int row = pixels.top / GN_PROBE_CELL; row <= pixels.bottom / GN_PROBE_CELL; row++) {
+        const uint32_t *starts = p->starts + (size_t)row * GN_PROBE_CELLS;
+        int first = pixels.left / GN_PROBE_CELL, last = pixels.right / GN_PROBE_CELL;
+        if (starts[last + 1] - starts[first] > 32)
+            narrow(&c, row, &first, &last);
+        const int32_t end = first <= last ? (int32_t)starts[last + 1] : 0;
+        for (int32_t i = first <= last ? (int32_t)starts[first] : 0; i < end; i += GN_LANES) {
+            const gn_vf x = gn_load(p->x + i), y = gn_load(p->y + i);
+            const gn_vmask hidden = (gn_ramp(i) < end) & inside(&c, x, y) &
+                                    (gn_plane_at(&plane, x, y) > gn_load(p->nearness + i));
+            if (!gn_any(hidden))
+                continue;
+            gn_vf taken = gn_splat(1);
+            if (t->stencil) {
+                const gn_vf alpha = gn_saturate(gn_stencil_alpha(t->stencil, x, y));
+                const float cutoff = t->stencil->opacity->cutoff;
+                taken = cutoff > 0 ? gn_keep(alpha >= cutoff, taken) : alpha;
+            }
+            gn_store(p->clear + i, gn_load(p->clear + i) * (1.0f - gn_keep(hidden, taken)));
+        }
+    }
+}

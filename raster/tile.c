@@ -1,0 +1,60 @@
+#include "raster/tile.h"
+
+/* Keeps the samples of one pixel, and its depth and id, out of each other's cache sets. */
+enum { STAGGER = 80, TILE_WORDS = GN_TILE_CAPACITY + (GN_MAX_SAMPLES + 7) * STAGGER };
+
+/* Direct3D's standard patterns. Each is centred on the pixel. */
+const gn_pattern *gn_pattern_get(int count)
+{
+    static const gn_pattern PATTERNS[] = {
+        {1, {8}, {8}},
+        {2, {12, 4}, {12, 4}},
+        {4, {6, 14, 2, 10}, {2, 6, 10, 14}},
+        {8, {9, 7, 13, 5, 3, 1, 11, 15}, {5, 11, 9, 3, 13, 7, 15, 1}},
+        {16,
+         {9, 7, 5, 12, 3, 10, 13, 11, 6, 8, 4, 2, 0, 15, 14, 1},
+         {9, 5, 10, 7, 6, 13, 11, 3, 14, 1, 2, 12, 8, 4, 15, 0}},
+    };
+    return &PATTERNS[__builtin_ctz((unsigned)count)];
+}
+
+gn_tile *gn_tile_create(void)
+{
+    gn_tile *tile = gn_alloc_zero(1, sizeof *tile);
+    float *words = gn_alloc(2 * TILE_WORDS + 3 * GN_MAX_HITS, sizeof *words);
+    if (!tile || !words) {
+        free(tile);
+        free(words);
+        return NULL;
+    }
+    tile->depth = words;
+    tile->ids = (int32_t *)words + TILE_WORDS;
+    tile->hits = tile->ids + TILE_WORDS;
+    return tile;
+}
+
+void gn_tile_destroy(gn_tile *tile)
+{
+    if (!tile)
+        return;
+    free(tile->depth);
+    free(tile->queue.items);
+    free(tile);
+}
+
+void gn_tile_begin(gn_tile *tile, int size, const gn_pattern *pattern, bool with_ids, float floor)
+{
+    tile->size = size;
+    tile->pattern = pattern;
+    tile->with_ids = with_ids;
+    tile->sample_stride = size * size + STAGGER;
+    tile->under = tile->over = NULL;
+    tile->probes = NULL;
+    const gn_block empty = {GN_NOTHING, GN_NOTHING, floor, 0, {0, 0, 0, GN_NOTHING, GN_NOTHING}};
+    for (int row = 0; row < size / GN_BLOCK_HEIGHT; row++) {
+        tile->planar[row] = UINT32_MAX;
+        tile->stale[row] = 0;
+        for (int column = 0; column < size / GN_BLOCK_WIDTH; column++)
+            tile->blocks[row][column] = empty;
+    }
+}

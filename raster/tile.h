@@ -1,0 +1,126 @@
+/* A tile: the depth, and perhaps the triangle ids, of a small square that one thread owns.
+ *
+ * It is divided into blocks. A block starts out *planar*: empty, or wholly covered by one
+ * triangle, and held as just that triangle's plane. Its samples are written only when something
+ * covers part of it, or somebody wants to read them. So nothing is ever cleared, and floors and
+ * walls cost next to nothing. */
+#pragma once
+
+#include "base/memory.h"
+#include "base/scalar.h"
+#include "raster/view.h"
+
+#include <float.h>
+
+enum {
+    GN_SUBPIXEL_BITS = 8,
+    GN_BLOCK_WIDTH = 16,
+    GN_BLOCK_HEIGHT = 8,
+    GN_BLOCK_PIXELS = GN_BLOCK_WIDTH * GN_BLOCK_HEIGHT,
+    GN_MAX_SAMPLES = 16,
+    GN_MAX_TILE = 256,
+    GN_TILE_COLUMNS = GN_MAX_TILE / GN_BLOCK_WIDTH,
+    GN_TILE_ROWS = GN_MAX_TILE / GN_BLOCK_HEIGHT,
+    GN_TILE_CAPACITY = GN_MAX_TILE * GN_MAX_TILE, /* size x size x samples, at most */
+};
+
+#define GN_NOTHING (-FLT_MAX) /* the nearness of an empty sample, whose id is 0 */
+
+/* Where a pixel is sampled, in sixteenths from its top left corner. */
+typedef struct gn_pattern {
+    int count;
+    uint8_t x[GN_MAX_SAMPLES], y[GN_MAX_SAMPLES];
+} gn_pattern;
+
+/* For 1, 2, 4, 8 or 16 samples. */
+const gn_pattern *gn_pattern_get(int count);
+
+/* Nearness over a tile: (dx x + at_origin) + dy y, kept within the range of the vertices, since a
+ * sample that the snapped triangle covers may lie just outside the true one. */
+typedef struct gn_plane {
+    float dx, dy, at_origin, low, high;
+} gn_plane;
+
+typedef struct gn_block {
+    float far, near; /* bounds on its samples; see gn_tile_measure */
+    float floor;     /* nothing farther than this is of interest */
+    uint32_t id;     /* while planar */
+    gn_plane plane;  /* while planar */
+} gn_block;
+
+/* Inclusive, in pixels or in blocks. */
+typedef struct gn_rect {
+    int left, top, right, bottom;
+} gn_rect;
+
+typedef struct gn_probes gn_probes;
+
+typedef struct gn_queued {
+    uint64_t key;
+    const gn_bin_entry *entry;
+} gn_queued;
+
+typedef struct gn_tile {
+    int size; /* in pixels: a multiple of the block's width */
+    const gn_pattern *pattern;
+    bool with_ids;
+    /* Depth peeling: only samples in front of `under`'s and behind `over`'s are drawn. */
+    struct gn_tile *under, *over;
+    gn_probes *probes; /* draw onto these instead of onto samples; see raster/probe.h */
+
+    /* One bit per block, one word per row. */
+    uint32_t planar[GN_TILE_ROWS];
+    uint32_t stale[GN_TILE_ROWS]; /* drawn to since `far` and `near` were measured */
+    gn_block blocks[GN_TILE_ROWS][GN_TILE_COLUMNS];
+
+    /* Sample s of pixel (x, y) is at s * sample_stride + y * size + x. */
+    int sample_stride;
+    float *depth;
+    int32_t *ids;
+
+    GN_ARRAY(gn_queued) queue; /* scratch for sorting a bin */
+    int32_t *hits;             /* scratch for tiny triangles */
+    bool failed;               /* ran out of memory */
+} gn_tile;
+
+enum {
+    GN_TINY = 4, /* pixels across */
+    GN_MAX_HITS = GN_CLUSTER_TRIANGLES * GN_TINY * GN_TINY * GN_MAX_SAMPLES + 80,
+};
+
+gn_tile *gn_tile_create(void);
+void gn_tile_destroy(gn_tile *tile);
+
+/* Makes every block empty, with the given floor. */
+void gn_tile_begin(gn_tile *tile, int size, const gn_pattern *pattern, bool with_ids, float floor);
+
+static inline gn_rect gn_blocks_under(gn_rect pixels)
+{
+    return (gn_rect){pixels.left / GN_BLOCK_WIDTH, pixels.top / GN_BLOCK_HEIGHT,
+                     pixels.right / GN_BLOCK_WIDTH, pixels.bottom / GN_BLOCK_HEIGHT};
+}
+
+/* The bits of a rectangle's columns. */
+static inline uint32_t gn_rect_columns(gn_rect blocks)
+{
+    return (2u << blocks.right) - (1u << blocks.left);
+}
+
+static inline bool gn_tile_is_planar(const gn_tile *tile, int column, int row)
+{
+    return tile->planar[row] >> column & 1;
+}
+
+/* The index of a block's first sample. */
+static inline int gn_block_start(const gn_tile *tile, int column, int row)
+{
+    return row * GN_BLOCK_HEIGHT * tile->size + column * GN_BLOCK_WIDTH;
+}
+
+#define GN_EMPTY_RECT ((gn_rect){INT32_MAX, INT32_MAX, INT32_MIN, INT32_MIN})
+
+static inline gn_rect gn_rect_union(gn_rect a, gn_rect b)
+{
+    return (gn_rect){GN_MIN(a.left, b.left), GN_MIN(a.top, b.top), GN_MAX(a.right, b.right),
+                     GN_MAX(a.bottom, b.bottom)};
+}

@@ -1,0 +1,58 @@
+#include "raster/view.h"
+
+#include "base/vec.h"
+
+static bool sees_from_outside(const gn_view *view, gn_box box)
+{
+    const gn_box seen = gn_box_transform(&view->transform, box);
+    if (!view->perspective)
+        return -seen.min.z < view->nearest;
+    /* Nothing that the near plane cuts from a face of a cube is farther than twice its distance. */
+    const gn_transform back = gn_rigid_inverse(&view->transform);
+    const gn_vec3 eye = gn_transform_column(&back, 3);
+    const gn_vec3 closest = {GN_CLAMP(eye.x, box.min.x, box.max.x),
+                             GN_CLAMP(eye.y, box.min.y, box.max.y),
+                             GN_CLAMP(eye.z, box.min.z, box.max.z)};
+    return gn_length(gn_sub(closest, eye)) * view->nearest > 2;
+}
+
+int gn_view_culled_side(const gn_view *view, const gn_draw *draw)
+{
+    if (draw->geometry->point_radius > 0)
+        return 0;
+    if (view->cull == GN_CULL_FRONT)
+        return -1;
+    if (view->cull == GN_CULL_ONE_SIDED && draw->one_sided)
+        return 1;
+    return draw->geometry->closed && !draw->opacity && sees_from_outside(view, draw->box);
+}
+
+/* The last draw that starts at or before `wanted`. */
+static inline uint32_t search(const gn_draws *draws, uint32_t wanted, bool by_id)
+{
+    uint32_t found = 0;
+    for (uint32_t span = draws->count; span > 1; span -= span / 2) {
+        const gn_draw *middle = &draws->items[found + span / 2];
+        if ((by_id ? middle->first_id : middle->first_cluster) <= wanted)
+            found += span / 2;
+    }
+    return found;
+}
+
+uint32_t gn_draw_of_id(const gn_draws *draws, uint32_t id)
+{
+    return search(draws, id, true);
+}
+
+uint32_t gn_draw_of_cluster(const gn_draws *draws, uint32_t cluster)
+{
+    return search(draws, cluster, false);
+}
+
+void gn_grid_want_all(const gn_grid *grid)
+{
+    for (int i = 0; i < grid->columns * grid->rows; i++) {
+        atomic_init(&grid->bins[i].first, NULL);
+        grid->bins[i].wanted = true;
+    }
+}

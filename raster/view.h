@@ -1,0 +1,92 @@
+/* What the rasterizer draws, and from where. The camera and every light use the same types.
+ *
+ * A view's space has +X right, +Y down and +Z ahead. A point lies at (u, v) = (x, y) / z on its
+ * image plane, or at (x, y) if the view is orthographic. Its depth is kept as a *nearness*, 1 / z
+ * or -z, which is affine in (u, v) across a triangle and spends a float's precision evenly, so
+ * there is no far plane. The greater nearness wins. */
+#pragma once
+
+#include "raster/geometry.h"
+
+#include <stdatomic.h>
+
+/* Where a surface lets light through: a texture's alpha x the vertices' alpha x `alpha`. */
+typedef struct gn_opacity {
+    const uint32_t *texels; /* or NULL; rows of width + 1, and height + 1 of them */
+    int width, height;
+    gn_sampler sampler;
+    const float *uvs, *colors; /* per vertex, or NULL */
+    float alpha;
+    float cutoff; /* above 0: a cut-out, solid from here up and absent below */
+} gn_opacity;
+
+/* One instance of one mesh. */
+typedef struct gn_draw {
+    const gn_geometry *geometry;
+    const gn_opacity *opacity; /* NULL if solid */
+    gn_transform transform;    /* into the space that all views share */
+    gn_box box;                /* in that space */
+    uint32_t first_id;         /* of its triangles; ids count from 1 */
+    uint32_t first_cluster;    /* in a numbering of all draws' clusters */
+    unsigned layers;           /* a view draws it if they share a bit */
+    bool one_sided, mirrored;
+} gn_draw;
+
+/* In order of their ids and clusters. */
+typedef struct gn_draws {
+    const gn_draw *items;
+    uint32_t count, cluster_count;
+} gn_draws;
+
+/* A cluster that may reach a tile. */
+typedef struct gn_bin_entry {
+    const struct gn_bin_entry *next;
+    uint32_t draw, cluster;
+    float nearest;
+    uint8_t left, top, right, bottom; /* the blocks that it may touch, inclusive */
+} gn_bin_entry;
+
+typedef struct gn_bin {
+    _Atomic(const gn_bin_entry *) first; /* in no particular order */
+    bool wanted;
+} gn_bin;
+
+/* Square tiles on the image plane. The one at (column, row) holds pixels 0 to size - 1 of
+ *     x = u * scale_u + offset_u - column * step,  y = v * scale_v + offset_v - row * step,
+ * so tiles overlap where the step is less than the size. */
+typedef struct gn_grid {
+    double scale_u, scale_v, offset_u, offset_v;
+    int columns, rows, size, step;
+    gn_bin *bins; /* row after row */
+} gn_grid;
+
+typedef enum gn_cull {
+    GN_CULL_ONE_SIDED, /* back faces of one-sided draws */
+    GN_CULL_HIDDEN,    /* back faces that a closed mesh is sure to hide */
+    GN_CULL_FRONT,
+} gn_cull;
+
+typedef struct gn_view {
+    gn_transform transform; /* rigid, from the shared space */
+    bool perspective;
+    float nearest; /* the nearness of the near plane */
+    gn_cull cull;
+    unsigned layers;
+    float slope_offset; /* moves each triangle back by its depth change over this many pixels */
+    gn_grid *grids;     /* one per resolution */
+    int grid_count;
+} gn_view;
+
+/* The near plane, for a shared space in which the scene's radius is about 1. */
+#define GN_NEAREST_PERSPECTIVE 0x1p22f
+#define GN_NO_NEAR_PLANE 1e30f
+
+/* The faces of a draw to leave out: 1 for the back, -1 for the front, 0 for neither. */
+int gn_view_culled_side(const gn_view *view, const gn_draw *draw);
+
+/* The index of the draw that a triangle id, or a cluster's number, belongs to. */
+uint32_t gn_draw_of_id(const gn_draws *draws, uint32_t id);
+uint32_t gn_draw_of_cluster(const gn_draws *draws, uint32_t cluster);
+
+/* Empties every bin and marks it as wanted. */
+void gn_grid_want_all(const gn_grid *grid);

@@ -1,0 +1,161 @@
+#include "render/canvas.h"
+
+static uint32_t exact_byte(float linear)
+{
+    return (uint32_t)(gn_linear_to_srgb(GN_CLAMP(linear, 0, 1)) * 255 + 0.5);
+}
+
+void gn_canvas_init(gn_canvas *canvas, const gn_band *band, const gn_output *output,
+                    gn_rgb background)
+{
+    canvas->band = band;
+    canvas->output = output;
+    canvas->transparent = band->frame->settings.no_background && output->kind != GN_OUTPUT_SHADOW;
+    canvas->background = canvas->transparent ? (gn_rgb){0, 0, 0} : background;
+    canvas->background_bytes = exact_byte(background.r) | exact_byte(background.g) << 8 |
+                               exact_byte(background.b) << 16 | 255u << 24;
+    if (canvas->transparent)
+        canvas->background_bytes = 0;
+}
+
+static void start_sums(gn_canvas *canvas, bool layered)
+{
+    canvas->state = layered ? GN_CANVAS_LAYERS : GN_CANVAS_SUMS;
+    memset(canvas->sums, 0, sizeof canvas->sums);
+    for (int pixel = 0; layered && pixel < GN_BLOCK_PIXELS; pixel++)
+        for (int s = 0; s < canvas->band->sight.samples; s++)
+            canvas->through[pixel][s] = (gn_pixel){1, 1, 1, 1};
+}
+
+GN_INLINE gn_vf count_samples(gn_vi place)
+{
+    gn_vi bits = place >> 16 & 0xffff;
+    bits -= bits >> 1 & 0x5555;
+    bits = (bits & 0x3333) + (bits >> 2 & 0x3333);
+    bits = (bits + (bits >> 4)) & 0x0f0f;
+    return gn_to_float((bits + (bits >> 8)) & 31);
+}
+
+void gn_canvas_add(gn_canvas *canvas, const gn_patch *patch, const gn_v3 *colors,
+                   const gn_vf *alphas, const gn_v3 *through)
+{
+    if (canvas->state == GN_CANVAS_EMPTY && patch->whole && patch->layer == 0) {
+        canvas->state = GN_CANVAS_WHOLE;
+        canvas->colors = colors;
+        canvas->alphas = alphas;
+        return;
+    }
+    if (canvas->state == GN_CANVAS_EMPTY)
+        start_sums(canvas, patch->layer > 0);
+    const int samples = canvas->band->sight.samples;
+    const bool layered = canvas->state == GN_CANVAS_LAYERS;
+    gn_pixel added[GN_PATCH_FRAGMENTS], passed[GN_PATCH_FRAGMENTS];
+    int32_t pixels[GN_PATCH_FRAGMENTS];
+    for (int i = 0; i < patch->padded; i += GN_LANES) {
+        const gn_v3 color = colors[i / GN_LANES];
+        const gn_vf alpha = alphas ? alphas[i / GN_LANES] : gn_splat(1);
+        const gn_vi place = gn_patch_place(patch, i);
+        const gn_vf weight = (layered ? gn_splat(1) : count_samples(place)) * (1 / (float)samples);
+        const gn_v3 share = through ? through[i / GN_LANES] : gn_v3_grey(1.0f - alpha);
+        gn_storei(pixels + i, gn_pixel_of_place(place));
+        gn_store4((float *)(added + i), (const gn_vf[]){color.x * weight, color.y * weight,
+                                                        color.z * weight, alpha * weight});
+        if (layered)
+            gn_store4((float *)(passed + i),
+                      (const gn_vf[]){share.x, share.y, share.z, 1.0f - alpha});
+    }
+    for (int i = 0; !layered && i < patch->count; i++)
+        canvas->sums[pixels[i]] += added[i];
+    for (int i = 0; layered && i < patch->count; i++)
+        GN_EACH_BIT (s, patch->words ? (uint32_t)patch->words[i] >> 16 : (1u << samples) - 1) {
+            canvas->sums[pixels[i]] += added[i] * canvas->through[pixels[i]][s];
+            canvas->through[pixels[i]][s] *= passed[i];
+        }
+}
+
+/* Tinted glass tints the background too, which one alpha cannot say. */
+static void add_background_through_layers(gn_canvas *canvas)
+{
+    const int samples = canvas->band->sight.samples;
+    const gn_pixel background =
+        (gn_pixel){canvas->background.r, canvas->background.g, canvas->background.b, 0} /
+        (float)samples;
+    for (int pixel = 0; pixel < GN_BLOCK_PIXELS; pixel++)
+        for (int s = 0; s < samples; s++)
+            canvas->sums[pixel] +=
+                background * (canvas->through[pixel][s] - canvas->through[pixel][s][3]);
+}
+
+GN_INLINE gn_vi to_byte(gn_vf linear)
+{
+    return gn_round(gn_srgb_encode(gn_saturate(linear)));
+}
+
+GN_INLINE gn_vi pack(gn_v3 color)
+{
+    return to_byte(color.x) | to_byte(color.y) << 8 | to_byte(color.z) << 16;
+}
+
+/* Writes the encoded pixels of vector `v`. */
+GN_INLINE void encode(const gn_canvas *canvas, int v, char *to)
+{
+    gn_vf c[4];
+    if (canvas->state == GN_CANVAS_WHOLE) {
+        memcpy(c, &canvas->colors[v], sizeof(gn_v3));
+        c[3] = canvas->alphas ? canvas->alphas[v] : gn_splat(1);
+    } else {
+        gn_gather4(canvas->sums, gn_ramp(v * GN_LANES) << 2, c);
+    }
+    gn_v3 color = gn_v3_step((gn_v3){c[0], c[1], c[2]}, gn_v3_rgb(canvas->background), 1.0f - c[3]);
+    const gn_vf alpha = canvas->transparent ? gn_saturate(c[3]) : gn_splat(1);
+    if (canvas->output->kind == GN_OUTPUT_SHADOW && canvas->output->floats) {
+        memcpy(to, &color.x, sizeof color.x);
+    } else if (canvas->output->kind == GN_OUTPUT_SHADOW) {
+        gn_store_bytes((uint8_t *)to, gn_round(gn_saturate(color.x) * 255.0f));
+    } else if (canvas->output->floats) {
+        gn_store4((float *)to, (const gn_vf[]){color.x, color.y, color.z, alpha});
+    } else {
+        if (canvas->transparent)
+            color = gn_v3_scale(color, 1.0f / gn_at_least(alpha, 1e-6f));
+        const gn_vi bytes = pack(color) | (gn_vi)((gn_vu)gn_round(alpha * 255.0f) << 24);
+        const gn_vmask bare = (c[3] == 0.0f) & (c[0] + c[1] + c[2] == 0.0f);
+        gn_storei((int32_t *)to,
+                  gn_selecti(bare, gn_splati((int32_t)canvas->background_bytes), bytes));
+    }
+}
+
+void gn_canvas_write(gn_canvas *canvas, int x, int y)
+{
+    const gn_output *output = canvas->output;
+    const gn_receivers *band = &canvas->band->receivers;
+    const size_t size = gn_output_pixel_size(output);
+    const bool bytes = !output->floats && output->kind != GN_OUTPUT_SHADOW;
+    gn_pixel storage[GN_BLOCK_PIXELS];
+    char *block = (char *)storage;
+    if (canvas->state == GN_CANVAS_LAYERS)
+        add_background_through_layers(canvas);
+    if (canvas->state == GN_CANVAS_EMPTY && !bytes)
+        start_sums(canvas, false);
+    /* The two most common blocks are spared the rest. */
+    if (canvas->state == GN_CANVAS_EMPTY)
+        for (size_t v = 0; v < GN_PATCH_VECTORS; v++)
+            gn_storei((int32_t *)block + v * GN_LANES,
+                      gn_splati((int32_t)canvas->background_bytes));
+    else if (canvas->state == GN_CANVAS_WHOLE && bytes && !canvas->alphas)
+        for (size_t v = 0; v < GN_PATCH_VECTORS; v++)
+            gn_storei((int32_t *)block + v * GN_LANES,
+                      pack(canvas->colors[v]) | (int32_t)0xff000000);
+    else
+        for (int v = 0; v < GN_PATCH_VECTORS; v++)
+            encode(canvas, v, block + (size_t)v * GN_LANES * size);
+
+    const size_t row = GN_BLOCK_WIDTH * size, kept = GN_MIN(GN_BLOCK_WIDTH, band->width - x) * size;
+    char *to = gn_output_at(canvas->band, output, x, y);
+    const size_t stride = gn_output_stride(canvas->band, output);
+    for (int i = 0; i < GN_MIN(GN_BLOCK_HEIGHT, band->top + band->height - y);
+         i++, to += stride, block += row)
+        if (kept == 64)
+            memcpy(to, block, 64); /* a size that the compiler can see */
+        else
+            memcpy(to, block, kept);
+}

@@ -1,0 +1,53 @@
+/* A patch on its way to colour: first its material, then its lighting. */
+#pragma once
+
+#include "render/band.h"
+
+#define gn_surface_load GN_FN(gn_surface_load)
+#define gn_surface_light GN_FN(gn_surface_light)
+
+enum { GN_PATCH_VECTORS = GN_PATCH_FRAGMENTS / GN_LANES };
+
+/* Points to be lit. */
+typedef struct gn_spots {
+    gn_v3 position[GN_PATCH_VECTORS], normal[GN_PATCH_VECTORS], to_eye[GN_PATCH_VECTORS];
+} gn_spots;
+
+typedef struct gn_surface {
+    const gn_band *band;
+    const gn_patch *patch;
+    size_t first; /* of its fragments in the band */
+    const gn_item *item;
+    int vectors;
+
+    gn_spots at;
+    gn_v3 albedo[GN_PATCH_VECTORS];
+    gn_vf alpha[GN_PATCH_VECTORS]; /* blended materials only */
+
+    /* PBR only */
+    gn_v3 diffuse[GN_PATCH_VECTORS], reflectance[GN_PATCH_VECTORS], emissive[GN_PATCH_VECTORS];
+    gn_vf roughness[GN_PATCH_VECTORS], occlusion[GN_PATCH_VECTORS];
+    gn_v3 unmapped[GN_PATCH_VECTORS]; /* the normal before its map, if there is one */
+
+    gn_v3 transmitted[GN_PATCH_VECTORS]; /* glass only */
+
+    /* Gouraud only */
+    gn_spots corners[3];
+    gn_vf weights[3][GN_PATCH_VECTORS];
+
+    gn_v3 color[GN_PATCH_VECTORS]; /* the result */
+} gn_surface;
+
+/* Evaluates the material. The fields down to `vectors` must be set. */
+void gn_surface_load(gn_surface *surface);
+
+/* Which terms to add up. */
+typedef struct gn_terms {
+    bool ambient; /* and what the surface emits */
+    const gn_lamp *const *lamps;
+    size_t lamp_count;
+    int face; /* above 0: only where that face of a point light's cube shines */
+} gn_terms;
+
+/* Sets `color`; for a shadow catcher, `alpha` instead: the share of its light that is blocked. */
+void gn_surface_light(gn_surface *surface, const gn_terms *terms);

@@ -1,0 +1,70 @@
+/* The surfaces that the camera sees, which are what receives shadows.
+ *
+ * A *fragment* is one triangle's share of one pixel. A *patch* is up to 128 fragments of one draw,
+ * from one block of the picture and at about one depth. Choices such as a map's resolution are
+ * made per patch, so the number of lanes has no part in them.
+ *
+ * All of it is in the camera's view space, which the lights share. */
+#pragma once
+
+#include "raster/tile.h"
+
+/* How the camera's image plane maps to pixels: u = x * per_x + left. */
+typedef struct gn_lens {
+    bool perspective;
+    float per_x, per_y, left, top;
+} gn_lens;
+
+/* The words of a fragment. */
+typedef enum gn_word {
+    /* Where it is shaded, in sixteenths of a pixel from the block's corner: x in bits 0 to 7 and y
+     * in 8 to 15. From bit 16 on, the samples that it covers. */
+    GN_WORD_PLACE,
+    GN_WORD_NEARNESS,
+    GN_WORD_ID,
+    GN_WORD_NORMAL, /* of the triangle, towards the camera: three signed 10-bit fields */
+    /* A float: how far the smooth surface that the vertex normals describe lies above the
+     * triangle. Its low byte is the `bend`, in 255ths. */
+    GN_WORD_RELIEF,
+    GN_WORD_SMOOTH, /* the shading normal, on the octahedron */
+    GN_WORD_COUNT,
+} gn_word;
+
+enum { GN_PATCH_FRAGMENTS = GN_BLOCK_PIXELS, GN_PATCH_PADDING = 16 };
+
+typedef struct gn_patch {
+    /* GN_WORD_COUNT arrays of `padded` words; the padding repeats the last fragment. NULL for a
+     * whole block on one flat triangle, which needs only `plane` to `bend` below. */
+    const int32_t *words;
+    uint16_t x, y; /* the block's first pixel */
+    uint8_t count, padded;
+    uint8_t layer; /* 0 if opaque, else counted from the front */
+    bool whole;    /* every pixel of the block, in order and fully covered */
+    bool receives;
+    uint32_t draw;
+    uint32_t id;     /* if all fragments have the same; else 0 */
+    uint32_t first;  /* of its fragments, counted through its group with their padding */
+    float plane[3];  /* nearness: per x, per y, and at the block's corner */
+    float normal[3]; /* the mean */
+    float smooth[3];
+    float bend; /* the sine of the angle between the shading normal and the triangle's */
+    float center[3], radius;
+    float slack;     /* how far rounding may have moved the surface */
+    float thickness; /* of points, which have no plane; else 0 */
+} gn_patch;
+
+/* The patches of one tile, block after block, and within a block from front to back. */
+typedef struct gn_group {
+    GN_ARRAY(gn_patch) patches;
+    size_t first, padded; /* fragments before it and in it */
+    float center[3], radius;
+    bool failed;
+} gn_group;
+
+typedef struct gn_receivers {
+    gn_lens lens;
+    gn_group *groups;
+    size_t group_count;
+    size_t padded;          /* fragments in all */
+    int width, top, height; /* the rows of the picture that they are in */
+} gn_receivers;

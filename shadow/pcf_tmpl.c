@@ -1,0 +1,172 @@
+/* The filters of a fixed width: one comparison, percentage-closer filtering (Reeves et al. 1987)
+ * under a box or a disc, and variance maps (Donnelly and Lauritzen 2006). */
+#include "shadow/lookup.h"
+
+#include <math.h>
+
+typedef struct filter {
+    gn_shadow_mode mode;
+    gn_shadow_kernel kernel;
+    float radius;
+    gn_disc taps, turns;
+} filter;
+
+typedef struct moments {
+    gn_vf lit;          /* the share that does not block */
+    gn_vf mean, square; /* of how far the texels lie in front */
+} moments;
+
+/* How much of texel k lies in the span that begins `start` into texel 0. */
+GN_INLINE gn_vf overlap(int k, gn_vf start, float width)
+{
+    return gn_saturate(gn_min((float)(k + 1) - start, start + (width - (float)k)));
+}
+
+/* Averages over a square of `width` texels about an offset from the lookup. A width of n is the
+ * same as n x n bilinear comparisons, but reads each texel once, four to a load. */
+GN_INLINE moments under_square(const gn_page *page, const gn_lookup *look, gn_vf offset_x,
+                               gn_vf offset_y, float width, bool with_moments)
+{
+    const gn_vf x = look->x + offset_x - width / 2, y = look->y + offset_y - width / 2;
+    const gn_vi left = gn_to_int(x), top = gn_to_int(y);
+    const gn_vf start_x = x - gn_to_float(left), start_y = y - gn_to_float(top);
+    const int size = page->tile->size, texels = (int)ceilf(width) + 1;
+    const gn_vi first = (top << __builtin_ctz((unsigned)size)) + left;
+    const gn_vf at_first = look->nearness + look->bias +
+                           look->dx * (gn_to_float(left) + 0.5f - look->x) +
+                           look->dy * (gn_to_float(top) + 0.5f - look->y);
+    /* What is empty counts as well behind, but not so far that it swamps the variance. */
+    const gn_vf behind = page->sweep->job.plan->perspective ? look->nearness * -0.5f : gn_splat(-1);
+    moments sum = {{0}, {0}, {0}};
+    for (int column = 0; column < texels; column += 4) {
+        gn_vf weights[4], limits[4];
+        for (int k = 0; k < 4; k++) {
+            weights[k] = overlap(column + k, start_x, width);
+            limits[k] = at_first + look->dx * (float)(column + k);
+        }
+        for (int row = 0; row < texels; row++) {
+            gn_vf depth[4];
+            gn_gather4(page->tile->depth + (ptrdiff_t)row * size + column, first, depth);
+            const gn_vf rise = look->dy * (float)row, weight = overlap(row, start_y, width);
+            moments along = {{0}, {0}, {0}};
+            for (int k = 0; k < 4 && column + k < texels; k++) {
+                const gn_vf limit = limits[k] + rise;
+                along.lit += gn_keep(depth[k] <= limit, weights[k]);
+                const gn_vf ahead = gn_keep(weights[k] > 0.0f, gn_max(depth[k] - limit, behind));
+                along.mean += with_moments ? ahead * weights[k] : along.mean;
+                along.square += with_moments ? ahead * ahead * weights[k] : along.square;
+            }
+            sum = (moments){sum.lit + along.lit * weight,
+                            sum.mean + gn_keep(weight > 0.0f, along.mean * weight),
+                            sum.square + gn_keep(weight > 0.0f, along.square * weight)};
+        }
+    }
+    const float per_area = 1 / (width * width);
+    return (moments){sum.lit * per_area, sum.mean * per_area, sum.square * per_area};
+}
+
+static gn_vf under_disc(const gn_page *page, const gn_lookup *look, const gn_patch *patch, int i)
+{
+    const filter *f = page->sweep->filter;
+    gn_vf cosine = gn_splat(1), sine = gn_splat(0), lit = gn_splat(0);
+    if (f->kernel == GN_KERNEL_DISC)
+        gn_patch_turn(patch, i, &f->turns, &cosine, &sine);
+    for (int k = 0; k < f->taps.count; k++) {
+        const float x = f->taps.x[k] * f->radius, y = f->taps.y[k] * f->radius;
+        lit += under_square(page, look, cosine * x - sine * y, sine * x + cosine * y, 1, false).lit;
+    }
+    return lit / (float)f->taps.count;
+}
+
+/* Chebyshev's bound on the share of texels that do not block. */
+static gn_vf by_variance(const gn_page *page, const gn_lookup *look, float width)
+{
+    const moments m = under_square(page, look, gn_splat(0), gn_splat(0), width, true);
+    const gn_vf variance = gn_at_least(m.square - m.mean * m.mean, FLT_MIN);
+    return gn_select(m.mean > 0.0f, variance / (variance + m.mean * m.mean), gn_splat(1));
+}
+
+GN_INLINE gn_vf lit_share(const gn_page *page, const gn_lookup *look, const gn_patch *patch, int i)
+{
+    const filter *f = page->sweep->filter;
+    const gn_vf zero = gn_splat(0);
+    if (f->mode == GN_SHADOW_HARD) {
+        const gn_vf limit = look->nearness + look->bias +
+                            look->dx * (gn_floor(look->x) + 0.5f - look->x) +
+                            look->dy * (gn_floor(look->y) + 0.5f - look->y);
+        return gn_keep(gn_page_texel(page, look->x, look->y) <= limit, gn_splat(1));
+    }
+    if (f->mode == GN_SHADOW_VARIANCE)
+        return by_variance(page, look, 2 * f->radius + 1);
+    if (f->kernel != GN_KERNEL_BOX)
+        return under_disc(page, look, patch, i);
+    if (f->radius == 1) /* the default, with its loops unrolled */
+        return under_square(page, look, zero, zero, 3, false).lit;
+    return under_square(page, look, zero, zero, 2 * f->radius + 1, false).lit;
+}
+
+typedef enum verdict { LIT, DARK, MIXED } verdict;
+
+/* Most patches are plainly lit or dark, which the blocks' bounds can tell. */
+static verdict judge(gn_page *page, const gn_footprint *f)
+{
+    const float reach = page->sweep->reach;
+    const gn_rect blocks = gn_blocks_under(gn_page_texels(page, f, reach));
+    const float far = f->far - f->rise * reach, near = f->near + f->rise * reach;
+    bool lit = true, dark = page->sweep->job.plan->desc.mode != GN_SHADOW_VARIANCE;
+    for (int row = blocks.top; row <= blocks.bottom && (lit || dark); row++) {
+        const uint32_t suspects = gn_page_suspects(page, f->patch, blocks, row);
+        dark &= suspects == gn_rect_columns(blocks);
+        GN_EACH_BIT (column, suspects) {
+            const bool own = gn_page_is_own(page, f->patch->id, (int)column, row);
+            const gn_block *block = gn_tile_measure(page->tile, (int)column, row);
+            lit &= own || block->near <= far;
+            dark &= !own && block->far > near;
+        }
+    }
+    return lit ? LIT : dark ? DARK : MIXED;
+}
+
+static void resolve(gn_page *page)
+{
+    gn_page_draw(page);
+    GN_EACH_FOOTPRINT (f, page) {
+        const verdict v = judge(page, f);
+        if (v == DARK)
+            gn_page_darken(page, f);
+        if (v != MIXED)
+            continue;
+        gn_page_open(page, f, page->sweep->reach);
+        for (int i = 0; i < f->patch->padded; i += GN_LANES) {
+            const gn_lookup look = gn_page_look(page, f->patch, i);
+            if (gn_any(look.mine))
+                gn_darken_bytes(
+                    page->sweep->bytes + f->first + i, look.mine,
+                    gn_round(gn_saturate(lit_share(page, &look, f->patch, i)) * 255.0f));
+        }
+    }
+}
+
+bool gn_cast_pcf(const gn_shadow_job *job, uint8_t *visibility, gn_error *err)
+{
+    const gn_shadow_desc *desc = &job->plan->desc;
+    filter f = {.mode = desc->mode, .kernel = desc->kernel, .radius = desc->radius};
+    if (f.mode == GN_SHADOW_HARD || (f.mode == GN_SHADOW_PCF && f.kernel == GN_KERNEL_BILINEAR)) {
+        f.kernel = GN_KERNEL_BOX;
+        f.radius = 0;
+    }
+    if (f.kernel == GN_KERNEL_POISSON)
+        gn_disc_poisson(&f.taps, desc->samples);
+    if (f.kernel == GN_KERNEL_DISC) {
+        gn_disc_spiral(&f.taps, desc->samples, 0.5);
+        gn_disc_turns(&f.turns);
+    }
+    gn_sweep sweep;
+    gn_sweep_begin(&sweep, job, visibility);
+    sweep.resolve = resolve;
+    sweep.filter = &f;
+    sweep.reach = f.radius + 1;
+    sweep.apron = (int)ceilf(sweep.reach);
+    sweep.size = sweep.apron > 8 ? GN_MAX_TILE : GN_MAX_TILE / 2;
+    return gn_sweep_run(&sweep, err);
+}

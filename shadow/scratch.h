@@ -1,0 +1,53 @@
+/* What the shadow passes keep between frames. */
+#pragma once
+
+#include "raster/probe.h"
+#include "shadow/workshop.h"
+
+/* Where a patch falls in one face of a light. */
+typedef struct gn_footprint {
+    const struct gn_footprint *next; /* in its group */
+    const gn_patch *patch;
+    size_t first; /* of its fragments */
+    uint8_t face, level;
+    bool all_mine;                  /* none of its fragments belongs to another face */
+    float left, top, right, bottom; /* in the level's texels */
+    gn_rect pages;
+    float far, near; /* the range of its nearness, without bias and with it */
+    float rise;      /* the most that its planes rise per texel */
+} gn_footprint;
+
+typedef struct gn_reader {
+    const struct gn_reader *next;
+    const gn_footprint *footprint;
+} gn_reader;
+
+/* Who reads one page, in no particular order. */
+typedef struct gn_readers {
+    _Atomic(const gn_reader *) first;
+    atomic_int count;
+} gn_readers;
+
+/* A page, for one part of its readers. */
+typedef struct gn_page_job {
+    uint8_t face, level;
+    uint16_t part, parts;
+    int column, row;
+} gn_page_job;
+
+enum { GN_LEVELS = 48 };
+
+typedef struct gn_shadow_thread {
+    gn_rect pages[GN_MAX_CASCADES][GN_LEVELS]; /* around those that it has marked */
+    gn_probes probes;
+} gn_shadow_thread;
+
+struct gn_shadow_scratch {
+    GN_ARRAY(const gn_footprint *) footprints; /* the first of each group */
+    GN_ARRAY(gn_bin) bins;
+    GN_ARRAY(gn_readers) readers; /* beside the bins */
+    GN_ARRAY(gn_page_job) jobs;
+    GN_ARRAY(uint8_t) bytes, picture;
+    GN_ARRAY(int32_t) sums;
+    gn_shadow_thread threads[];
+};

@@ -1,0 +1,140 @@
+/* One sweep of a light over the receivers: mark pages, bin casters, draw each page and filter. */
+#pragma once
+
+#include "raster/block.h"
+#include "shadow/fragment.h"
+#include "shadow/scratch.h"
+#include "shadow/shadow.h"
+
+#define gn_sweep_begin GN_FN(gn_sweep_begin)
+#define gn_sweep_run GN_FN(gn_sweep_run)
+#define gn_sweep_mark GN_FN(gn_sweep_mark)
+#define gn_sweep_level_of GN_FN(gn_sweep_level_of)
+#define gn_page_draw GN_FN(gn_page_draw)
+#define gn_page_texels GN_FN(gn_page_texels)
+#define gn_page_open GN_FN(gn_page_open)
+#define gn_page_darken GN_FN(gn_page_darken)
+#define gn_page_round_depth GN_FN(gn_page_round_depth)
+#define gn_cast_pcf GN_FN(gn_cast_pcf)
+#define gn_cast_pcss GN_FN(gn_cast_pcss)
+#define gn_cast_exact GN_FN(gn_cast_exact)
+#define gn_cast_through_glass GN_FN(gn_cast_through_glass)
+
+/* One face's texels at one resolution: x = u * scale + left. Page (0, 0) begins at (0, 0). */
+typedef struct gn_level {
+    float scale, left, top;
+    gn_rect pages; /* around those that are read */
+    gn_grid *grid; /* over those */
+} gn_level;
+
+typedef struct gn_page gn_page;
+
+typedef struct gn_sweep {
+    gn_shadow_job job;
+
+    /* Set by the caller after gn_sweep_begin. */
+    void (*resolve)(gn_page *page); /* draws a page and writes its readers' results */
+    const void *filter;             /* for `resolve` */
+    int size,
+        apron;   /* of a page; neighbours overlap by two aprons, so that filters need only one */
+    float reach; /* of the filter, in texels */
+    int coarsen; /* levels to go up by */
+    float least_penumbra; /* in texels; above 0, blockers with a narrower one are not wanted */
+    bool exact;
+    unsigned layers;
+    /* The results: `planes` arrays of one byte per fragment, which only ever get darker. */
+    uint8_t *bytes;
+    int planes;
+    bool fresh; /* they are yet to be initialised */
+
+    gn_matrix to_face[GN_MAX_CASCADES];
+    gn_view views[GN_MAX_CASCADES];
+    gn_level levels[GN_MAX_CASCADES][GN_LEVELS];
+    gn_grid grids[GN_MAX_CASCADES][GN_LEVELS];
+} gn_sweep;
+
+struct gn_page {
+    const gn_sweep *sweep;
+    gn_page_job job;
+    const gn_level *level;
+    const gn_reader *readers; /* of all parts; see GN_EACH_FOOTPRINT */
+    gn_tile *tile;
+    gn_probes *probes;
+    float left, top; /* of the tile, in the level's texels */
+    /* The triangle under some of the readers, and the blocks that hold anything else. */
+    uint32_t own_id;
+    uint32_t others[GN_TILE_ROWS];
+    uint32_t planar[GN_TILE_ROWS]; /* as drawn: reading expands blocks, in an order that varies */
+};
+
+/* Parts are dealt out by runs of the picture, not by the order of the list, which varies. */
+#define GN_EACH_FOOTPRINT(name, page)                                                              \
+    for (const gn_reader *reader_ = (page)->readers; reader_; reader_ = reader_->next)             \
+        for (const gn_footprint *name = reader_->footprint;                                        \
+             (name) && ((page)->job.parts == 1 ||                                                  \
+                        (name)->first / 4096 % (page)->job.parts == (page)->job.part);             \
+             (name) = NULL)
+
+static inline int gn_sweep_step(const gn_sweep *sweep)
+{
+    return sweep->size - 2 * sweep->apron;
+}
+
+/* Prepares a sweep over the opaque casters, with one fresh plane of results. */
+void gn_sweep_begin(gn_sweep *sweep, const gn_shadow_job *job, uint8_t *bytes);
+bool gn_sweep_run(gn_sweep *sweep, gn_error *err);
+
+/* A job per group: finds its footprints, and settles the fragments that need no page. */
+void gn_sweep_mark(void *sweep, size_t group, int thread);
+int gn_sweep_level_of(const gn_sweep *sweep, const gn_patch *patch, int face);
+
+void gn_page_draw(gn_page *page);
+
+/* The tile's texels within `reach` of a footprint. */
+gn_rect gn_page_texels(const gn_page *page, const gn_footprint *footprint, float reach);
+
+/* Makes them readable. */
+void gn_page_open(gn_page *page, const gn_footprint *footprint, float reach);
+
+/* Puts the footprint's fragments in this page wholly in shadow. */
+void gn_page_darken(const gn_page *page, const gn_footprint *footprint);
+
+/* Rounds the tile's depth as a map of so many bits would hold it. */
+void gn_page_round_depth(gn_tile *tile, const gn_face *face, int bits);
+
+/* The techniques. */
+bool gn_cast_pcf(const gn_shadow_job *job, uint8_t *visibility, gn_error *err);
+bool gn_cast_pcss(const gn_shadow_job *job, uint8_t *visibility, gn_error *err);
+bool gn_cast_exact(const gn_shadow_job *job, uint8_t *visibility, gn_error *err);
+bool gn_cast_through_glass(const gn_shadow_job *job, uint8_t *visibility, gn_error *err);
+
+static inline bool gn_job_reaches(const gn_shadow_job *job, const float center[3], float radius)
+{
+    return job->everywhere || gn_plan_reaches(job->plan, center, radius);
+}
+
+/* The blocks of one row, among `blocks`, that may hold something other than the patch itself. */
+static inline uint32_t gn_page_suspects(const gn_page *page, const gn_patch *patch, gn_rect blocks,
+                                        int row)
+{
+    return gn_rect_columns(blocks) & (patch->id == page->own_id ? page->others[row] : UINT32_MAX);
+}
+
+/* A planar block of the very triangle that the patch lies on cannot shadow it. Without the plane
+ * bias it does, and that acne is what the user asked to see. */
+static inline bool gn_page_is_own(const gn_page *page, uint32_t id, int column, int row)
+{
+    const uint32_t found = page->tile->blocks[row][column].id;
+    return page->planar[row] >> column & 1 &&
+           (found == 0 || (found == id && page->sweep->job.plan->bias.plane));
+}
+
+/* Writes the masked lanes only: the others may be another thread's. */
+GN_INLINE void gn_darken_bytes(uint8_t *bytes, gn_vmask mask, gn_vi values)
+{
+    if (gn_all(mask))
+        gn_store_bytes(bytes, gn_load_bytes(bytes) & values);
+    else
+        GN_EACH_BIT (lane, gn_bits(mask))
+            bytes[lane] &= (uint8_t)values[lane];
+}
