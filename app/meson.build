@@ -83,11 +83,16 @@ if cc.get_id() == 'gcc'
   static_openmp = cc.find_library('gomp', static: true, required: false)
 endif
 
-executable('gnomon', 'main.c',
+commands += executable('gnomon', 'main.c',
   dependencies: [app_common_dep, static_openmp],
   link_with: app_commands,
-  build_by_default: false,
+  install: true,
 )
+
+# The manual page and the completions are printed by a program, which a cross build cannot run.
+if meson.can_run_host_binaries()
+  subdir('manual')
+endif
 
 subdir('view')
 if sdl.found()

@@ -21,6 +21,12 @@ unit_tests = [
 
 # tests/NAME.py is one unittest file, which finds the program in $GNOMON.
 command_tests = [
+  'conversion',
+  'diff',
+  'recipes',
+  'render_batches',
+  'render_outputs',
+  'render_refusals',
 ]
 
 foreach name : unit_tests

@@ -11,6 +11,6 @@ manuals = {
   'fish': ['gnomon.fish', datadir / 'fish' / 'vendor_completions.d'],
 }
 foreach kind, file : manuals
-  custom_target(kind, output: file[0], command: [generator, kind], capture: true,
-                install: true, install_dir: file[1])
+  commands += custom_target(kind, output: file[0], command: [generator, kind], capture: true,
+                            install: true, install_dir: file[1])
 endforeach
