@@ -96,5 +96,5 @@ endif
 
 subdir('view')
 if sdl.found()
-  executable('gnomon-view', 'view/main.c', dependencies: viewer_dep, build_by_default: false)
+  commands += executable('gnomon-view', 'view/main.c', dependencies: viewer_dep, install: true)
 endif

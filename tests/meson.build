@@ -51,3 +51,14 @@ test('readers', executable('readers', 'readers.c', c_args: seeds_arg, dependenci
 )
 
 subdir('fuzz')
+
+if sdl.found()
+  foreach name : ['view_camera', 'view_input']
+    test(name, executable(name, name + '.c', dependencies: [viewer_dep, cmocka]), timeout: 120)
+  endforeach
+  if find_program('Xvfb', required: false).found() and find_program('xdotool', required: false).found()
+    test('view_window', python, args: files('view_window.py'), env: test_env, depends: commands,
+      timeout: 300,
+    )
+  endif
+endif
