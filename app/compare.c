@@ -152,7 +152,7 @@ static bool add_details(app_sheet *sheet, gn_error *err)
 {
     const int width = sheet->panels[0].image.width, height = sheet->panels[0].image.height;
     const int side = (width < height ? width : height) / (2 * ZOOM), margin = side / 4;
-    if (side < 8)
+    if (side < 16)
         return true;
     const app_rect detail = find_detail(sheet, side);
     const int x = 2 * detail.x + side > width ? margin : width - margin - ZOOM * side;

@@ -44,7 +44,7 @@ class Pictures(CommandTest):
         self.assertEqual(Image.open(io.BytesIO(piped.stdout)).format, "JPEG")
 
     def test_options_override_the_scene_file(self) -> None:
-        settings = {"resolution": "20x10", "no_background": True}
+        settings = {"resolution": "20x10", "no-background": True}
         Path("set.json").write_text(json.dumps({**STAGE, "settings": settings}))
         self.gnomon("render", "set.json", "-o", "a.png")
         self.assertEqual(pixels("a.png").shape, (10, 20, 4))
