@@ -409,7 +409,7 @@ static void pose_span(void *context, size_t begin, size_t end)
     for (size_t v = begin; v < end; v++) {
         const size_t source = mesh->sources[v];
         memcpy(positions + 3 * v, pose->positions + 3 * source, 3 * sizeof(float));
-        if (mesh->line_radius > 0)
+        if (mesh->normals && mesh->line_radius > 0)
             move_along_normals(positions + 3 * v, mesh->normals + 3 * v, 1, mesh->line_radius);
         else if (mesh->normals && pose->normals)
             store_unit(mesh->normals + 3 * v, pose->normals + 3 * source);

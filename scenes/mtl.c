@@ -331,6 +331,11 @@ gn_id gn_mtl_find(gn_mtl *mtl, gn_phrase name)
     return found ? mtl->entries.items[low].id : 0;
 }
 
+gn_id gn_mtl_only(const gn_mtl *mtl)
+{
+    return mtl->entries.count == 1 ? mtl->entries.items->id : 0;
+}
+
 /* A mask such as a leaf's is partly clear only along its outline. */
 static bool is_mask(const gn_texture *texture)
 {

@@ -16,6 +16,9 @@ bool gn_mtl_load(gn_mtl *mtl, gn_reader *reader, gn_phrase names);
 /* The last material of that name, or 0. */
 gn_id gn_mtl_find(gn_mtl *mtl, gn_phrase name);
 
+/* The material if there is just one, or 0. */
+gn_id gn_mtl_only(const gn_mtl *mtl);
+
 /* MTL cannot say whether a texture's alpha cuts out or blends, so this decodes the textures and
  * looks. Call it once the objects have been added. */
 bool gn_mtl_finish(const gn_mtl *mtl, gn_reader *reader);

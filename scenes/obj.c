@@ -35,6 +35,7 @@ typedef struct obj {
     size_t totals[COUNTED];
     gn_faces faces;
     gn_mtl mtl;
+    gn_id first_material;
     GN_ARRAY(uint64_t) warned; /* the hashes of names that a warning was about */
 } obj;
 
@@ -344,14 +345,18 @@ static bool warn_once(obj *o, const char *line, const char *cause, gn_phrase nam
                           GN_PHRASE(name));
 }
 
+/* A file that never chooses a material means the one that it has, as scanning programs do. */
 static bool load_libraries(obj *o)
 {
+    bool chooses = false;
     for (size_t i = 0; i < o->chunks.count; i++)
         for (size_t n = 0; n < o->chunks.items[i].notes.count; n++) {
             const char *at = o->chunks.items[i].notes.items[n].line;
             if (gn_text_accept(&at, "mtllib") && !gn_mtl_load(&o->mtl, o->reader, gn_text_name(at)))
                 return false;
+            chooses |= gn_text_accept(&at, "usemtl");
         }
+    o->first_material = chooses ? 0 : gn_mtl_only(&o->mtl);
     return true;
 }
 
@@ -412,7 +417,7 @@ static bool follow(obj *o, const char *at, gn_run *state)
 static bool merge_chunks(obj *o)
 {
     gn_faces *faces = &o->faces;
-    gn_run state = {.smoothing = GN_GROUP_BY_ANGLE};
+    gn_run state = {.material = o->first_material, .smoothing = GN_GROUP_BY_ANGLE};
     for (size_t i = 0; i < o->chunks.count; i++) {
         chunk *c = &o->chunks.items[i];
         for (size_t n = 0; n < c->notes.count; n++) {

@@ -42,34 +42,24 @@ static bool fail_at(const cursor *c, const char *cause)
 /* Loads eight bytes, which the file's slack allows, and keeps those of the type. */
 static inline double decode(const char *at, gn_ply_type type, bool big_endian)
 {
-    union {
-        uint64_t bits;
-        float single;
-        double precise;
-    } value;
-    memcpy(&value.bits, at, sizeof value.bits);
+    uint64_t bits;
+    memcpy(&bits, at, sizeof bits);
     if (big_endian)
-        value.bits = __builtin_bswap64(value.bits) >> (64 - 8 * gn_ply_size(type));
-    if (type == GN_PLY_FLOAT32)
-        return value.single;
-    switch (type) {
-    case GN_PLY_INT8:
-        return (int8_t)value.bits;
-    case GN_PLY_UINT8:
-        return (uint8_t)value.bits;
-    case GN_PLY_INT16:
-        return (int16_t)value.bits;
-    case GN_PLY_UINT16:
-        return (uint16_t)value.bits;
-    case GN_PLY_INT32:
-        return (int32_t)value.bits;
-    case GN_PLY_UINT32:
-        return (uint32_t)value.bits;
-    case GN_PLY_FLOAT64:
-        return value.precise;
-    default:
-        return (double)(int64_t)value.bits;
+        bits = __builtin_bswap64(bits) >> (64 - 8 * gn_ply_size(type));
+    if (type == GN_PLY_FLOAT32) {
+        float single;
+        memcpy(&single, &(uint32_t){(uint32_t)bits}, sizeof single);
+        return single;
     }
+    if (type == GN_PLY_FLOAT64) {
+        double precise;
+        memcpy(&precise, &bits, sizeof precise);
+        return precise;
+    }
+    const size_t unused = 64 - 8 * gn_ply_size(type);
+    if (type == GN_PLY_UINT8 || type == GN_PLY_UINT16 || type == GN_PLY_UINT32)
+        return (uint32_t)(bits << unused >> unused);
+    return (double)((int64_t)(bits << unused) >> unused);
 }
 
 static bool read_text_value(cursor *c, double *value)
@@ -247,7 +237,7 @@ static bool start_run(ply *p, gn_primitive primitive, gn_id material)
 
 static gn_id material_of(const ply *p, double texture)
 {
-    const bool known = texture >= 0 && texture < (double)p->materials.count;
+    const bool known = p->materials.items && texture >= 0 && texture < (double)p->materials.count;
     return known ? p->materials.items[(size_t)texture] : 0;
 }
 

@@ -2,7 +2,7 @@
 
 #include "raster/geometry.h"
 
-enum { RETRIES = 4 };
+enum { RETRIES = 4, STRETCH = 128 };
 
 static gn_vec3 corner_position(const float *positions, const uint32_t *fan, size_t corner)
 {
@@ -32,19 +32,19 @@ typedef struct corner {
     bool queued, clipped;
 } corner;
 
-/* A corner that is not convex. Only such a one can spoil an ear. */
-typedef struct dent {
-    double x;
-    uint32_t corner;
-} dent;
+/* The box around STRETCH consecutive dents, which mostly lie close together. */
+typedef struct stretch {
+    double left, right, bottom, top;
+} stretch;
 
 /* Cutting an ear changes only whether its two neighbours are ears (Meisters 1975; O'Rourke 1998),
  * so corners wait in a queue for their test. */
 typedef struct clipper {
     corner *corners;
     size_t count;
-    dent *dents; /* from left to right */
+    uint32_t *dents; /* the corners that are not convex: only these can spoil an ear */
     size_t dent_count;
+    stretch *stretches;
     uint32_t *queue; /* a ring of `count` */
     size_t taken, added;
 } clipper;
@@ -77,49 +77,60 @@ static void flatten(const clipper *c, const float *positions, const uint32_t *fa
     }
 }
 
-static int compare_dents(const void *left, const void *right)
+static stretch include(stretch box, const corner *p)
 {
-    const double a = ((const dent *)left)->x, b = ((const dent *)right)->x;
-    return (a > b) - (a < b);
+    return (stretch){GN_MIN(box.left, p->x), GN_MAX(box.right, p->x), GN_MIN(box.bottom, p->y),
+                     GN_MAX(box.top, p->y)};
+}
+
+static stretch around(const corner *p)
+{
+    return (stretch){p->x, p->x, p->y, p->y};
 }
 
 static void find_dents(clipper *c)
 {
     for (uint32_t i = 0; i < c->count; i++) {
         const corner *own = &c->corners[i];
-        if (turn(&c->corners[own->before], own, &c->corners[own->after]) <= 0)
-            c->dents[c->dent_count++] = (dent){own->x, i};
+        if (turn(&c->corners[own->before], own, &c->corners[own->after]) > 0)
+            continue;
+        stretch *box = &c->stretches[c->dent_count / STRETCH];
+        *box = c->dent_count % STRETCH ? include(*box, own) : around(own);
+        c->dents[c->dent_count++] = i;
     }
-    qsort(c->dents, c->dent_count, sizeof *c->dents, compare_dents);
 }
 
-static size_t first_dent_from(const clipper *c, double x)
+/* Whether all of `box` is to the right of the way from a to b. */
+static bool is_outside(const stretch *box, const corner *a, const corner *b)
 {
-    size_t low = 0, high = c->dent_count;
-    while (low < high) {
-        const size_t middle = (low + high) / 2;
-        if (c->dents[middle].x < x)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const corner leftmost = {.x = b->y > a->y ? box->left : box->right,
+                             .y = b->x > a->x ? box->top : box->bottom};
+    return turn(a, b, &leftmost) < 0;
 }
 
 /* A corner on top of one of the ear's own is no obstacle: that is how holes are bridged. */
+static bool spoils(const corner *p, const corner *a, const corner *tip, const corner *b)
+{
+    return !p->clipped && turn(b, a, p) >= 0 && turn(a, tip, p) >= 0 && turn(tip, b, p) >= 0 &&
+           !coincide(p, a) && !coincide(p, b) && !coincide(p, tip);
+}
+
 static bool is_ear(const clipper *c, const corner *tip)
 {
     const corner *a = &c->corners[tip->before], *b = &c->corners[tip->after];
     const double area = turn(a, tip, b);
     if (area <= 0)
         return area == 0;
-    const double left = GN_MIN(GN_MIN(a->x, b->x), tip->x);
-    const double right = GN_MAX(GN_MAX(a->x, b->x), tip->x);
-    for (size_t i = first_dent_from(c, left); i < c->dent_count && c->dents[i].x <= right; i++) {
-        const corner *p = &c->corners[c->dents[i].corner];
-        if (!p->clipped && turn(b, a, p) >= 0 && turn(a, tip, p) >= 0 && turn(tip, b, p) >= 0 &&
-            !coincide(p, a) && !coincide(p, b) && !coincide(p, tip))
-            return false;
+    const stretch own = include(include(around(tip), a), b);
+    for (size_t first = 0; first < c->dent_count; first += STRETCH) {
+        const stretch *box = &c->stretches[first / STRETCH];
+        if (box->left > own.right || box->right < own.left || box->bottom > own.top ||
+            box->top < own.bottom || is_outside(box, b, a) || is_outside(box, a, tip) ||
+            is_outside(box, tip, b))
+            continue;
+        for (size_t i = first; i < GN_MIN(first + STRETCH, c->dent_count); i++)
+            if (spoils(&c->corners[c->dents[i]], a, tip, b))
+                return false;
     }
     return true;
 }
@@ -168,8 +179,9 @@ bool gn_fan_clip_ears(const float *positions, const uint32_t *fan, size_t corner
     clipper c = {.corners = gn_alloc(corner_count, sizeof *c.corners),
                  .count = corner_count,
                  .dents = gn_alloc(corner_count, sizeof *c.dents),
+                 .stretches = gn_alloc(corner_count / STRETCH + 1, sizeof *c.stretches),
                  .queue = gn_alloc(corner_count, sizeof *c.queue)};
-    const bool ok = c.corners && c.dents && c.queue;
+    const bool ok = c.corners && c.dents && c.stretches && c.queue;
     if (ok) {
         flatten(&c, positions, fan);
         find_dents(&c);
@@ -177,6 +189,7 @@ bool gn_fan_clip_ears(const float *positions, const uint32_t *fan, size_t corner
     }
     free(c.corners);
     free(c.dents);
+    free(c.stretches);
     free(c.queue);
     return ok;
 }

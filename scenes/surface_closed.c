@@ -148,7 +148,8 @@ static void join_span(void *context, size_t begin, size_t end)
             t->failed = true;
             break;
         }
-        if (!join_spokes(t, spokes.items, list_spokes(t->surface, place, spokes.items)))
+        if (spokes.items &&
+            !join_spokes(t, spokes.items, list_spokes(t->surface, place, spokes.items)))
             t->tangled = true;
     }
     free(spokes.items);

@@ -315,6 +315,10 @@ static void mtl_values_map_to_both_shadings(void **state)
     assert_true(load_material("Kd 0 0 0\nKs 0.9 0.9 0.9\nillum 5")->metallic == 1);
     assert_true(load_material("Kd 0.5 0.5 0.5\nKs 0.9 0.9 0.9\nillum 7")->transmission == 0);
     assert_int_equal(last.warnings, 0);
+
+    check_write("only.mtl", "newmtl a\nKd 0.25 0 0\n");
+    load("a.obj", "mtllib only.mtl\n" TRIANGLE "f 1 2 3\n");
+    assert_true(material_of(0)->color.r == 0.25F);
 }
 
 /* An uncompressed TGA of two red texels. */
