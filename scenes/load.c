@@ -191,7 +191,7 @@ static bool light_scene(gn_loader *loader, const json_t *document, const gn_scen
 {
     gn_scene *scene = loader->scene;
     if (!entry->lights)
-        scene->environment = gn_stage_environment(scene->lights.count > 0);
+        scene->environment = gn_stage_environment(scene);
     if (json_object_get(document, "ambient"))
         scene->environment.ambient = entry->environment.ambient;
     if (json_object_get(document, "background"))
@@ -200,6 +200,13 @@ static bool light_scene(gn_loader *loader, const json_t *document, const gn_scen
         return false;
     return add_entries(loader, entry->lights, "lights", add_light) &&
            finish_lights(loader, &entry->settings.shadow);
+}
+
+static bool add_ground(gn_loader *loader, json_t *document, bool wanted)
+{
+    if (loader->bare && !gn_stage_suits_ground(loader->scene))
+        return json_object_del(document, "ground") == 0;
+    return !wanted || gn_stage_ground(loader->scene, loader->err);
 }
 
 static bool add_camera(gn_loader *loader, json_t *json)
@@ -252,8 +259,8 @@ static bool read_document(gn_loader *loader, json_t *document)
 
     return (!entry.camera || add_camera(loader, entry.camera)) && add_objects(loader, &entry) &&
            check_drawable(loader) && gn_stage_sweep(scene, err) &&
-           (!entry.ground || gn_stage_ground(scene, err)) &&
-           light_scene(loader, document, &entry) && gn_scene_set_time(scene, entry.time, err);
+           add_ground(loader, document, entry.ground) && light_scene(loader, document, &entry) &&
+           gn_scene_set_time(scene, entry.time, err);
 }
 
 static bool check_desc(const gn_load_desc *desc, gn_error *err)

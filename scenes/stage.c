@@ -5,10 +5,34 @@
 #include "scenes/measure.h"
 #include "scenes/shapes.h"
 
-gn_environment gn_stage_environment(bool own_lights)
+static bool is_pale(const gn_scene *scene, gn_part part)
 {
-    const float level = own_lights ? 0.7f : 0.42f;
-    return (gn_environment){.ambient = {level, level, level}, .background = {0.82f, 0.83f, 0.85f}};
+    const gn_material *material = &scene->materials.items[part.material - 1];
+    const gn_rgb color = material->color;
+    return GN_MIN(color.r, GN_MIN(color.g, color.b)) > 0.6f && !material->color_from_position &&
+           !material->maps[GN_MAP_COLOR].texture && !scene->meshes.items[part.mesh - 1].colors;
+}
+
+/* A model without colours would vanish into the light backdrop, and has only shading to show its
+ * form: it gets a slate one, and less ambient light. */
+gn_environment gn_stage_environment(const gn_scene *scene)
+{
+    bool pale = true;
+    for (size_t i = 0; pale && i < scene->parts.count; i++)
+        pale = is_pale(scene, scene->parts.items[i]);
+    const float level = scene->lights.count > 0 ? 0.7f : pale ? 0.27f : 0.4f;
+    return (gn_environment){
+        .ambient = {level, level, level},
+        .background = pale ? (gn_rgb){0.19f, 0.24f, 0.33f} : (gn_rgb){0.8f, 0.81f, 0.83f},
+    };
+}
+
+bool gn_stage_suits_ground(const gn_scene *scene)
+{
+    for (size_t i = 0; i < scene->lights.count; i++)
+        if (scene->lights.items[i].type != GN_LIGHT_DIRECTIONAL)
+            return false;
+    return true;
 }
 
 static gn_light sun_from(gn_angles angles, gn_rgb color, float intensity)
@@ -26,7 +50,7 @@ bool gn_stage_lights(gn_scene *scene, gn_error *err)
     const gn_angles view = gn_scene_best_side(scene);
     const double above = view.elevation < 0 ? -1 : 1;
     gn_light key =
-        sun_from((gn_angles){view.azimuth - 55, 52 * above}, (gn_rgb){1, 0.97f, 0.92f}, 0.85f);
+        sun_from((gn_angles){view.azimuth - 48, 55 * above}, (gn_rgb){1, 0.97f, 0.92f}, 0.9f);
     gn_light fill =
         sun_from((gn_angles){view.azimuth + 95, 15 * above}, (gn_rgb){0.9f, 0.95f, 1}, 0.2f);
     key.angular_radius = 4;

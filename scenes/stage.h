@@ -3,8 +3,11 @@
 
 #include "scenes/scene.h"
 
-/* For a scene that lists no lights. `own_lights`: its models brought some. */
-gn_environment gn_stage_environment(bool own_lights);
+/* For a scene that lists no lights, and so far has only those of its models. */
+gn_environment gn_stage_environment(const gn_scene *scene);
+
+/* Not if a model has lamps: their shadows would streak across the picture to the ground's edge. */
+bool gn_stage_suits_ground(const gn_scene *scene);
 
 /* A soft sun that casts the shadow, and a weak fill light that casts none. */
 bool gn_stage_lights(gn_scene *scene, gn_error *err);

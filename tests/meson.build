@@ -8,6 +8,7 @@ unit_tests = [
   'mesh',
   'options',
   'parallel',
+  'save',
   'scene',
   'scene_file',
   'schema',

@@ -78,6 +78,16 @@ static void a_bare_model_stands_on_a_ground(void **state)
     gn_scene_destroy(scene);
 }
 
+static void a_white_model_gets_a_darker_background(void **state)
+{
+    (void)state;
+    gn_scene *white = load_json("{'objects': [{'shape': 'plane'}], 'ground': true}");
+    gn_scene *red = load_json("{'objects': [{'shape': 'plane', 'color': [1, 0, 0]}]}");
+    assert_true(white->environment.background.g < 0.4f && red->environment.background.g > 0.7f);
+    gn_scene_destroy(white);
+    gn_scene_destroy(red);
+}
+
 static void a_flat_model_is_seen_from_its_front(void **state)
 {
     (void)state;
@@ -102,6 +112,13 @@ static void an_animated_model_keeps_its_lights_and_clears_the_ground(void **stat
 {
     (void)state;
     gn_scene *scene = load_with(&(gn_load_desc){.path = LAMP});
+    assert_int_equal(scene->objects.count, 1);
+    char *text = gn_scene_save(scene, &(gn_save_desc){.path = "lamp.json"}, NULL);
+    assert_null(strstr(text, "\"ground\""));
+    free(text);
+    gn_scene_destroy(scene);
+
+    scene = load_json("{'objects': [{'model': '" LAMP "'}], 'ground': true}");
     gn_camera still, moving, own;
     assert_true(scene->lights.count == 1 && scene->lights.items[0].type == GN_LIGHT_POINT);
     assert_vec3(gn_scene_get_info(scene).box.min, 0, 0, 0);
@@ -139,6 +156,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(framing_is_tight_at_any_scale_angle_and_aspect),
         cmocka_unit_test(a_bare_model_stands_on_a_ground),
+        cmocka_unit_test(a_white_model_gets_a_darker_background),
         cmocka_unit_test(a_flat_model_is_seen_from_its_front),
         cmocka_unit_test(an_animated_model_keeps_its_lights_and_clears_the_ground),
         cmocka_unit_test(a_given_camera_turns_and_changes_its_lens),
