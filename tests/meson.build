@@ -54,7 +54,7 @@ test('readers', executable('readers', 'readers.c', c_args: seeds_arg, dependenci
 subdir('fuzz')
 
 if sdl.found()
-  foreach name : ['view_camera', 'view_input']
+  foreach name : ['view_camera', 'view_input', 'view_loop']
     test(name, executable(name, name + '.c', dependencies: [viewer_dep, cmocka]), timeout: 120)
   endforeach
   if find_program('Xvfb', required: false).found() and find_program('xdotool', required: false).found()

@@ -5,6 +5,14 @@
 #include "app/report.h"
 #include "vector.h"
 
+static void frame_all(viewer *viewer)
+{
+    state *state = &viewer->state;
+    state->box = scene_subject(viewer->scene);
+    camera_frame(&state->camera, state->box, state->width, state->height);
+    state_steered(state);
+}
+
 /* A camera from the file may be animated; one that frames the objects must not chase them. */
 void viewer_follow_camera(viewer *viewer)
 {
@@ -21,8 +29,7 @@ void viewer_follow_camera(viewer *viewer)
     if (!pose_scene(viewer->scene, state->time, &err) ||
         !app_camera(viewer->args, &view, viewer->scene, &settings, &camera, &err)) {
         viewer_tell(viewer, true, "%s", err.message);
-        state->steered = true;
-        camera_frame(&state->camera, state->box, state->width, state->height);
+        frame_all(viewer);
         return;
     }
     camera_resize(&camera, state->asked.width, state->asked.height, state->width, state->height);
@@ -78,7 +85,8 @@ void viewer_adopt(viewer *viewer, const load *load)
     const double time = state->time;
     state_adopt_scene(state, viewer->scene);
     state->asked = app_settings(viewer->args, viewer->scene);
-    state->notice.text[0] = '\0';
+    if (state->notice.error)
+        state->notice = (notice){0};
     if (load->warning_count > 0)
         viewer_tell(viewer, false, "%s%s", load->warning,
                     load->warning_count > 1 ? " (and more)" : "");
@@ -153,6 +161,7 @@ static void start_saving(viewer *viewer, void (*job)(void *save))
                           .settings = state_settings(state, state->display.side),
                           .time = state->time,
                           .display = state->display};
+    viewer->asked_ms = now_ms();
     worker_start(&viewer->artist, job, &viewer->save);
 }
 
@@ -168,6 +177,8 @@ static void act_on_scene(viewer *viewer, action action)
         start_saving(viewer, action == ACTION_SAVE_PICTURE ? save_picture : save_scene);
     else if (action == ACTION_FOCUS)
         focus(viewer);
+    else if (action == ACTION_FRAME_ALL)
+        frame_all(viewer);
     else
         reset_camera(viewer);
 }

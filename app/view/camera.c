@@ -148,7 +148,7 @@ void camera_frame(gn_camera *camera, gn_box box, int width, int height)
     if (box.min.x > box.max.x || diagonal == 0)
         return;
     const gn_vec3 ahead = ahead_of(camera);
-    camera->target = along(box.min, between(box.min, box.max), 0.5);
+    camera->target = box_centre(box);
     camera->position = along(camera->target, ahead, -diagonal);
 
     const lens lens = lens_make(camera, width, height);

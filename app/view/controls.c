@@ -30,7 +30,9 @@ static void make_label(const gn_option *option, char *label, size_t size)
 {
     const char prefix[] = "shadow-";
     const bool prefixed = strncmp(option->name, prefix, strlen(prefix)) == 0;
-    snprintf(label, size, "%s", option->name + (prefixed ? strlen(prefix) : 0));
+    const char *name = option->name + (prefixed ? strlen(prefix) : 0);
+    name = strcmp(name, "aa") == 0 ? "pixel samples" : name;
+    snprintf(label, size, "%s", strcmp(name, "fov") == 0 ? "field of view" : name);
     for (char *dash = label; (dash = strchr(dash, '-'));)
         *dash = ' ';
 }

@@ -21,6 +21,7 @@ void frame_ask(frame *frame, const state *state, int level)
     frame->level = level;
     frame->camera = state->camera;
     frame->time = state->time;
+    frame->subject = state->box;
     frame->display = state->display;
     frame->inset_side = (int)clamp(state->height / 3.0, 8, scaled(state, 256));
     frame->stale = false;
@@ -71,8 +72,7 @@ static app_image rgba(int width, int height)
     return (app_image){.width = width, .height = height, .channels = 4, .sample = APP_U8};
 }
 
-/* Centres `image` on a backdrop of the given size, chequered if it is to show transparency. */
-static bool mount(app_image *image, int width, int height, bool chequered, gn_error *err)
+bool mount_image(app_image *image, int width, int height, bool chequered, gn_error *err)
 {
     enum { SQUARE = 16 };
     app_image backdrop = rgba(width, height);
@@ -108,7 +108,7 @@ static bool draw_picture(frame *frame, gn_frame_desc desc, app_layer *layer)
     }
     if (!ok || !(type->is_map || settings->no_background))
         return ok;
-    return mount(&layer->image, settings->width, settings->height, !type->is_map, err);
+    return mount_image(&layer->image, settings->width, settings->height, !type->is_map, err);
 }
 
 static const gn_output_kind probed[] = {GN_OUTPUT_LIGHT_DISTANCE, GN_OUTPUT_MAP_DISTANCE,
@@ -150,54 +150,6 @@ bool pane_probe(const pane *pane, double u, double v, probe *probe)
     return true;
 }
 
-/* Six faces lie in two rows, as in the map. */
-static bool draw_light_view(frame *frame, gn_frame_desc desc, int side)
-{
-    const int rows = frame->map.face_count > 1 ? 2 : 1, columns = frame->map.face_count / rows;
-    desc.settings.width = desc.settings.height = side /= rows;
-    desc.settings.no_background = false;
-    desc.settings.shadow = (gn_shadow_desc){.mode = GN_SHADOW_OFF};
-    desc.output_count = 1;
-    bool ok = reserve(&frame->inset, rgba(columns * side, rows * side), &frame->err);
-    const size_t stride = 4 * (size_t)frame->inset.width;
-    for (int face = 0; ok && face < frame->map.face_count; face++) {
-        const size_t x = (size_t)(face / rows * side), y = (size_t)(face % rows * side);
-        const gn_output output = {.pixels = (uint8_t *)frame->inset.pixels + y * stride + 4 * x,
-                                  .stride = stride};
-        desc.camera = &frame->map.cameras[face];
-        desc.outputs = &output;
-        ok = gn_render(frame->renderer, &desc, &frame->err);
-    }
-    return ok;
-}
-
-/* Texels finer than the inset can show are not drawn. */
-static bool draw_light_map(frame *frame, gn_frame_desc desc, int side)
-{
-    desc.settings.shadow.size = (int)clamp(2 * side, GN_MIN_SHADOW_SIZE, frame->map.size);
-    app_layer layer = {0};
-    app_aov_parse("map", &layer.aov, &frame->err);
-    layer.aov.light = frame->display.light;
-    const bool ok = app_draw(frame->renderer, &desc, &layer, 1, &frame->err) &&
-                    app_layer_for_eye(&layer, true, &frame->err);
-    app_image_replace(&frame->inset, layer.image);
-    return ok && mount(&frame->inset, side * layer.image.width / layer.image.height, side, false,
-                       &frame->err);
-}
-
-static bool draw_light(frame *frame, gn_frame_desc desc)
-{
-    const display *display = &frame->display;
-    desc.stats = NULL;
-    if (display->inset == INSET_OFF && display->guides != GUIDES_FRUSTA)
-        return true;
-    if (!gn_map_get_info(&desc, (gn_id)display->light + 1, &frame->map, &frame->err))
-        return false;
-    if (display->inset == INSET_MAP)
-        return draw_light_map(frame, desc, frame->inset_side);
-    return display->inset == INSET_OFF || draw_light_view(frame, desc, frame->inset_side);
-}
-
 static bool draw_pane(frame *frame, int side)
 {
     pane *pane = &frame->panes[side];
@@ -217,7 +169,7 @@ static bool draw_pane(frame *frame, int side)
         app_image_replace(&pane->probe, (app_image){0});
     return draw_picture(frame, desc, &pane->picture) &&
            (!probing || draw_probe(frame, desc, &pane->probe)) &&
-           (!lit || !selected || draw_light(frame, desc));
+           (!lit || !selected || frame_draw_light(frame, desc));
 }
 
 void frame_draw(void *context)

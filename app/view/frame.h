@@ -21,6 +21,7 @@ typedef struct frame {
     int level;         /* see pace.h */
     gn_camera camera;
     double time;
+    gn_box subject;
     display display;
     int inset_side; /* in pixels */
 
@@ -31,6 +32,7 @@ typedef struct frame {
 
     pane panes[SIDE_COUNT];
     app_image inset;
+    bool inset_cropped;
     gn_map_info map; /* of the selected light, for its frustum; no faces unless asked for */
     gn_frame_stats stats;
     double ms;
@@ -44,6 +46,11 @@ void frame_ask(frame *frame, const state *state, int level);
 /* A worker's job: poses the scene and draws. The outcome is in `err`. */
 void frame_draw(void *context);
 void frame_free(frame *frame);
+
+/* The part of the job that is about the selected light: its frustum and its inset. */
+bool frame_draw_light(frame *frame, gn_frame_desc desc);
+/* Centres `image` on a backdrop of the given size, chequered if it is to show transparency. */
+bool mount_image(app_image *image, int width, int height, bool chequered, gn_error *err);
 
 /* The shadow test at one pixel, for the selected light. */
 typedef struct probe {

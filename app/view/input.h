@@ -11,6 +11,7 @@ typedef enum action {
     ACTION_QUIT,
     ACTION_FULL_SCREEN,
     ACTION_RESET_CAMERA,
+    ACTION_FRAME_ALL,
     ACTION_FOCUS, /* on the surface under the pointer */
     ACTION_SAVE_PICTURE,
     ACTION_SAVE_SCENE,

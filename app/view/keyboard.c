@@ -211,6 +211,8 @@ static action action_of(SDL_Keycode key, bool control)
         {SDLK_F11, ACTION_FULL_SCREEN},
         {SDLK_RETURN, ACTION_RESET_CAMERA},
         {SDLK_KP_ENTER, ACTION_RESET_CAMERA},
+        {SDLK_HOME, ACTION_FRAME_ALL},
+        {SDLK_KP_PERIOD, ACTION_FRAME_ALL},
         {SDLK_F12, ACTION_SAVE_PICTURE},
         {SDLK_F2, ACTION_SAVE_SCENE},
         {SDLK_r, ACTION_RELOAD},
@@ -263,9 +265,6 @@ static action press(state *state, SDL_Keysym key, bool repeated)
         state->bare &= flag == &state->bare || flag == &state->playing || flag == &state->flying;
     } else if (press_display_key(state, key.sym, key.mod & KMOD_SHIFT ? -1 : 1)) {
         state_changed(state);
-    } else if (key.sym == SDLK_HOME || key.sym == SDLK_KP_PERIOD) {
-        camera_frame(&state->camera, state->box, state->width, state->height);
-        state_steered(state);
     }
     return action_of(key.sym, key.mod & KMOD_CTRL);
 }

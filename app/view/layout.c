@@ -17,7 +17,9 @@ void layout_panel(const state *state, panel_layout *panel)
     const int margin = scaled(state, MARGIN), width = scaled(state, 272), row = scaled(state, ROW);
     const int x = state->width - margin - width, gap = scaled(state, 6);
     const int tabs = scaled(state, 34), footer = scaled(state, 3 * LINE + PADDING + 4);
-    const int room = state->height - 2 * (margin + gap) - tabs - footer;
+    const app_rect timeline = layout_timeline(state).whole;
+    const int bottom = timeline.x + timeline.width > x ? timeline.y - gap : state->height - margin;
+    const int room = bottom - margin - 2 * gap - tabs - footer;
 
     panel->count = controls_list(state, state->tab, panel->controls);
     panel->shown = (int)clamp(floor((double)room / row), 1, panel->count);
@@ -59,7 +61,7 @@ timeline_layout layout_timeline(const state *state)
 {
     if (state->duration <= 0 || state->bare)
         return (timeline_layout){0};
-    const int height = scaled(state, BAR), clock = scaled(state, 124);
+    const int height = scaled(state, BAR), clock = scaled(state, 116);
     const int width = (int)clamp(state->width * 0.4, clock + 3 * height, scaled(state, 520));
     const int x = (state->width - width) / 2, y = state->height - scaled(state, MARGIN) - height;
     const int button = scaled(state, BAR + 8);

@@ -28,6 +28,7 @@ viewer_dep = declare_dependency(
         'camera.c',
         'controls.c',
         'frame.c',
+        'inset.c',
         'keyboard.c',
         'layout.c',
         'lights.c',

@@ -40,19 +40,21 @@ static void paint_inset(painter *painter, const frame *frame, int bottom)
 {
     const state *state = painter->state;
     const app_image *image = &frame->inset;
-    const int border = scaled(state, 5), bar = scaled(state, BAR);
-    const app_rect card = {scaled(state, MARGIN), bottom - image->height - bar - border,
-                           image->width + 2 * border, image->height + bar + border};
     char title[64];
-    if (frame->display.inset == INSET_MAP)
-        snprintf(title, sizeof title, "Depth map of light %d", frame->display.light);
-    else
-        snprintf(title, sizeof title, "View from light %d", frame->display.light);
+    snprintf(title, sizeof title, "Light %d: %s%s", frame->display.light,
+             frame->display.inset == INSET_MAP ? "depth map" : "view",
+             frame->inset_cropped ? ", detail" : "");
+    const int border = scaled(state, 5), bar = scaled(state, BAR);
+    const int width = (int)fmax(image->width, text_width(painter, title)) + 2 * border;
+    const app_rect card = {scaled(state, MARGIN), bottom - image->height - bar - border, width,
+                           image->height + bar + border};
     paint_card(painter, card);
     paint_text(painter, (app_rect){card.x, card.y, card.width, bar}, ALIGN_CENTRE, COLOR_TEXT,
                title);
-    paint_image(painter, (app_rect){card.x + border, card.y + bar, image->width, image->height},
-                image, 0, state->width);
+    paint_image(
+        painter,
+        (app_rect){card.x + (width - image->width) / 2, card.y + bar, image->width, image->height},
+        image, 0, state->width);
 }
 
 static void paint_timeline(painter *painter, timeline_layout timeline)
@@ -73,14 +75,16 @@ static void paint_timeline(painter *painter, timeline_layout timeline)
 }
 
 /* The corner says which mode is on, or else where to find out more. */
-static void paint_status(painter *painter, const frame *frame, const char *loading, int y)
+static void paint_status(painter *painter, const frame *frame, progress progress, int y)
 {
     const state *state = painter->state;
     const app_aov *aov = frame ? &frame->panes[LEFT].picture.aov : NULL;
     char text[256];
     app_color color = COLOR_TEXT;
-    if (loading) {
-        snprintf(text, sizeof text, "Loading %s …", loading);
+    if (progress.loading) {
+        snprintf(text, sizeof text, "Loading %s …", progress.loading);
+    } else if (progress.drawing) {
+        snprintf(text, sizeof text, "Drawing …");
     } else if (state->flying) {
         snprintf(text, sizeof text, "Flying at %.3g units/s",
                  state->fly_speed * state_extent(state));
@@ -145,7 +149,7 @@ void overlay_compose(painter *painter, const frame *frame, progress progress)
     if (!state->bare) {
         if (frame)
             paint_tools(painter, frame, progress, bottom);
-        paint_status(painter, frame, progress.loading, status);
+        paint_status(painter, frame, progress, status);
         if (state->help)
             overlay_help(painter);
     }

@@ -6,6 +6,7 @@
 
 typedef struct progress {
     const char *loading; /* the name of the input that is on its way, or NULL */
+    bool drawing;        /* for long enough to be worth saying */
     double frames_per_second;
 } progress;
 

@@ -5,7 +5,7 @@
 #include "layout.h"
 
 #define COLOR_BACKDROP 0x16181dffU
-#define COLOR_CARD 0x16181de8U
+#define COLOR_CARD 0x23262ef0U
 #define COLOR_TEXT 0xeef0f4ffU
 #define COLOR_DIM 0xa3aab8ffU
 #define COLOR_IDLE 0xffffff48U

@@ -78,9 +78,26 @@ int scaled(const state *state, int length)
     return (int)lround(length * state->ui_scale);
 }
 
+gn_box scene_subject(const gn_scene *scene)
+{
+    const gn_scene_info info = gn_scene_get_info(scene);
+    gn_vec3 low = {INFINITY, INFINITY, INFINITY}, high = {-INFINITY, -INFINITY, -INFINITY};
+    gn_object_info object;
+    for (gn_id id = 1; gn_scene_get_object(scene, id, &object, NULL); id++) {
+        const gn_vec3 min = object.box.min, max = object.box.max;
+        if (object.scenery || max.y - min.y <= 1e-4 * distance(min, max))
+            continue;
+        low = (gn_vec3){fmin(low.x, min.x), fmin(low.y, min.y), fmin(low.z, min.z)};
+        high = (gn_vec3){fmax(high.x, max.x), fmax(high.y, max.y), fmax(high.z, max.z)};
+    }
+    const bool dwarfed = 2 * distance(low, high) < distance(info.box.min, info.box.max);
+    return dwarfed ? (gn_box){low, high} : info.box;
+}
+
 void state_adopt_scene(state *state, const gn_scene *scene)
 {
     const gn_scene_info info = gn_scene_get_info(scene);
+    state->box = scene_subject(scene);
     state->time = info.time;
     state->duration = info.duration;
     state->playing &= info.duration > 0;
@@ -97,7 +114,6 @@ void state_adopt_scene(state *state, const gn_scene *scene)
 
 void state_read_lights(state *state, const gn_scene *scene)
 {
-    state->box = gn_scene_get_info(scene).box;
     for (int i = 0; i < state->light_count; i++)
         if (!state->light_edited[i])
             gn_scene_get_light(scene, (gn_id)i + 1, &state->lights[i], NULL);

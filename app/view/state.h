@@ -61,7 +61,7 @@ typedef struct state {
     double fly_speed;  /* in diagonals of the scene per second */
     unsigned fly_keys; /* those held down */
 
-    gn_box box;
+    gn_box box; /* see scene_subject */
     double time, duration;
     bool playing;
 
@@ -102,6 +102,9 @@ lens state_lens(const state *state);
 double state_extent(const state *state);
 /* A length of the interface in pixels. */
 int scaled(const state *state, int length);
+
+/* The box around the objects, but for a floor that dwarfs them. */
+gn_box scene_subject(const gn_scene *scene);
 
 /* These three need the scene to themselves. Adopting forgets the edits to the lights. */
 void state_adopt_scene(state *state, const gn_scene *scene);

@@ -61,3 +61,8 @@ static inline gn_vec3 box_corner(gn_box box, int index)
     return (gn_vec3){(index & 1 ? box.max : box.min).x, (index & 2 ? box.max : box.min).y,
                      (index & 4 ? box.max : box.min).z};
 }
+
+static inline gn_vec3 box_centre(gn_box box)
+{
+    return along(box.min, between(box.min, box.max), 0.5);
+}

@@ -9,6 +9,7 @@ enum {
     REST_MS = 120,    /* without movement, after which a draft is refined */
     PATIENCE_MS = 90, /* for a frame that movement has overtaken, before trying a coarser one */
     BUSY_OVERLAY_MS = 50,
+    SLOW_MS = 500, /* after which the window says that it is still drawing */
     NOTICE_MS = 4000,
 };
 
@@ -60,6 +61,7 @@ static void collect(viewer *viewer, bool wait)
     if (!worker_collect(&viewer->artist, wait))
         return;
     const save *save = &viewer->save;
+    viewer->overlay_changed |= viewer->said_drawing;
     if (viewer->drawing)
         finish_frame(viewer, viewer->drawing);
     else if (save->err.status == GN_OK)
@@ -131,13 +133,20 @@ static void start_frame(viewer *viewer, double now)
 
 /* ---- Presenting ----------------------------------------------------------------------------- */
 
+/* Drafts follow each other, so they need no excuse. */
+static double slow_from_ms(const viewer *viewer)
+{
+    const bool drafting = viewer->drawing && viewer->drawing->level > 0;
+    return viewer->artist.busy && !drafting ? viewer->asked_ms + SLOW_MS : INFINITY;
+}
+
 /* A new frame is shown at once. Changes to the overlay alone must leave the artist its time. */
 static double presentation_due_ms(const viewer *viewer)
 {
     if (viewer->shown_ms > viewer->presented_ms)
         return 0;
     if (!viewer->overlay_changed)
-        return INFINITY;
+        return viewer->said_drawing ? INFINITY : slow_from_ms(viewer);
     const bool following = viewer->drawing && viewer->state.moving;
     return viewer->presented_ms +
            (following ? BUSY_OVERLAY_MS : window_refresh_ms(&viewer->window));
@@ -153,9 +162,10 @@ static void present(viewer *viewer, double now)
         viewer->quitting = true;
         return;
     }
+    viewer->said_drawing = now >= slow_from_ms(viewer);
     overlay_compose(&painter, viewer->shown,
                     (progress){loader->worker.busy ? app_path_name(loader->load.input.text) : NULL,
-                               viewer->frames_per_second});
+                               viewer->said_drawing, viewer->frames_per_second});
     window_present(&viewer->window);
     viewer->overlay_changed = false;
     viewer->presented_ms = now;
@@ -262,8 +272,7 @@ bool viewer_open(viewer *viewer, const app_args *args, const app_view_options *o
 /* The window goes first, since a picture may still be on its way to the disk. */
 void viewer_close(viewer *viewer)
 {
-    if (viewer->window.sdl)
-        SDL_HideWindow(viewer->window.sdl);
+    window_close(&viewer->window);
     viewer_take_scene(viewer);
     worker_destroy(&viewer->artist);
     loader_destroy(&viewer->loader);
@@ -272,5 +281,4 @@ void viewer_close(viewer *viewer)
     gn_renderer_destroy(viewer->renderer);
     for (size_t i = 0; i < APP_COUNT(viewer->frames); i++)
         frame_free(&viewer->frames[i]);
-    window_close(&viewer->window);
 }

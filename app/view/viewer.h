@@ -35,6 +35,7 @@ typedef struct viewer {
     bool unrefined;          /* that frame was a draft, or was given up */
     bool frame_failed;       /* and the notice says so */
     bool overlay_changed;
+    bool said_drawing;
     size_t frames_shown;
     double frames_per_second;
     double asked_ms, shown_ms, presented_ms, advanced_ms; /* when each last happened */

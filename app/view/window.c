@@ -36,11 +36,12 @@ bool window_open(window *window, int width, int height, gn_error *err)
                                    height, SDL_GetError());
 }
 
+/* The window is left to end with the process. SDL wakes its event loop through a second connection
+ * to X, and a late wake-up for a destroyed window is a fatal error in SDL_Quit. */
 void window_close(window *window)
 {
-    SDL_FreeSurface(window->staging);
-    SDL_DestroyWindow(window->sdl);
-    SDL_Quit();
+    if (window->sdl)
+        SDL_HideWindow(window->sdl);
 }
 
 void window_measure(window *window, state *state)
