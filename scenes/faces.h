@@ -78,4 +78,4 @@ void gn_faces_release(gn_faces *faces);
 /* The look of a surface that its file says nothing about. */
 gn_material gn_plain_material(float grey);
 
-#define GN_PLAIN_GREY 0.7F
+#define GN_PLAIN_GREY 0.5F

@@ -227,9 +227,11 @@ static bool read_vertices(cursor *c)
 
 static bool start_run(ply *p, gn_primitive primitive, gn_id material)
 {
-    const gn_run *last = p->faces.runs.count ? &p->faces.runs.items[p->faces.runs.count - 1] : NULL;
-    if (last && last->primitive == primitive && last->material == material)
-        return true;
+    if (p->faces.runs.count > 0) {
+        const gn_run last = p->faces.runs.items[p->faces.runs.count - 1];
+        if (last.primitive == primitive && last.material == material)
+            return true;
+    }
     const gn_run run = {p->faces.corners.rows[GN_POSITION].count, primitive, material,
                         .smoothing = GN_GROUP_BY_ANGLE};
     return GN_PUSH(&p->faces.runs, run) || GN_FAIL_MEMORY(p->reader->err);
@@ -237,7 +239,7 @@ static bool start_run(ply *p, gn_primitive primitive, gn_id material)
 
 static gn_id material_of(const ply *p, double texture)
 {
-    const bool known = p->materials.items && texture >= 0 && texture < (double)p->materials.count;
+    const bool known = texture >= 0 && texture < (double)p->materials.count;
     return known ? p->materials.items[(size_t)texture] : 0;
 }
 
