@@ -136,11 +136,22 @@ static void add_ring(builder *b, int segments, double radius, double y, double t
     }
 }
 
+/* Fills between a ring's arc and its chord by halving, which avoids the long slivers of a fan. */
+static void fill_arc(builder *b, uint32_t from, uint32_t to)
+{
+    const uint32_t middle = GN_MIN(from, to) + (GN_MAX(from, to) - GN_MIN(from, to)) / 2;
+    if (middle == from || middle == to)
+        return;
+    add_triangle(b, (uint32_t[]){from, middle, to});
+    fill_arc(b, from, middle);
+    fill_arc(b, middle, to);
+}
+
 static void add_cap(builder *b, int segments, double radius, double y)
 {
-    add_ring(b, segments, y > 0 ? 0 : radius, y, y > 0 ? 0 : 180, false);
-    add_ring(b, segments, y > 0 ? radius : 0, y, y > 0 ? 0 : 180, false);
-    join_grid(b, 2, segments + 1);
+    const uint32_t first = (uint32_t)b->positions.count, last = first + (uint32_t)segments;
+    add_ring(b, segments, radius, y, y > 0 ? 0 : 180, false);
+    fill_arc(b, y > 0 ? first : last, y > 0 ? last : first);
 }
 
 /* With a rounding of 1 this is the sphere. */
