@@ -106,8 +106,11 @@ static bool find_views(peer *p, const gn_frame_desc *frame, gn_error *err)
 {
     for (int i = 0; i < p->test->light_count; i++) {
         gn_map_info map;
-        if (!gn_map_get_info(frame, i + 1, &map, err) ||
-            !world_to_clip(map.cameras, map.size, map.size, map.near, map.far, &p->lights[i], err))
+        if (!gn_map_get_info(frame, i + 1, &map, err))
+            return false;
+        if (map.cameras[0].ortho_height == 0) /* OpenGL's depth needs a near plane well out */
+            map.near = fmax(map.near, map.far / 20);
+        if (!world_to_clip(map.cameras, map.size, map.size, map.near, map.far, &p->lights[i], err))
             return false;
         if (map.cameras[0].ortho_height > 0)
             p->light_spread = (float)(gn_tan(p->test->light(i).angular_radius) *

@@ -12,7 +12,7 @@
 #include <string.h>
 
 /* Below this, the two would not be doing the same job. */
-#define LEAST_PSNR 28.0
+#define LEAST_PSNR 32.0
 
 static const char usage[] =
     "usage: versus [--frames N] [--resolution WxH] [--chart FILE.svg] [SCENE...]\n";
