@@ -28,7 +28,14 @@ command_tests = [
   'render_batches',
   'render_outputs',
   'render_refusals',
+  'bench',
+  'references',
 ]
+
+# A sanitizer's runtime fits neither into Python nor under a cap on address space.
+if get_option('b_sanitize') == 'none'
+  command_tests += ['library', 'limits']
+endif
 
 foreach name : unit_tests
   test(name, executable(name.underscorify(), name + '.c', dependencies: [internal_dep, cmocka]),
@@ -43,12 +50,43 @@ test_env = {
   'PYTHONDONTWRITEBYTECODE': '1',
 }
 foreach name : command_tests
-  test(name, python, args: files(name + '.py'), env: test_env, depends: commands, timeout: 120)
+  test(name, python, args: files(name + '.py'), env: test_env, depends: [commands, shared, static],
+    timeout: 120,
+  )
 endforeach
 
 seeds_arg = '-DGN_SEEDS="@0@"'.format(meson.current_source_dir() / 'fuzz' / 'seeds')
 test('readers', executable('readers', 'readers.c', c_args: seeds_arg, dependencies: [internal_dep, cmocka]),
   timeout: 120,
+)
+
+test('timing', executable('timing', 'timing.c', dependencies: [suite_dep, cmocka]))
+
+# These draw every output of whole frames, and are started first because they take longest.
+stage = static_library('stage', 'stage.c', dependencies: [internal_dep, cmocka])
+stage_tests = {
+  'allocations': ['-Wl,--wrap=posix_memalign,--wrap=realloc,--wrap=free'],
+  'degenerate': [],
+  'same-bits': [],
+}
+programs = {}
+foreach name, flags : stage_tests
+  program = executable(name.underscorify(), name + '.c',
+    dependencies: [internal_dep, cmocka],
+    link_with: stage,
+    link_args: flags,
+  )
+  programs += {name: program}
+  test(name, program, timeout: 300, priority: 1)
+endforeach
+
+alias_target('references',
+  run_target('reference-hashes', command: [programs['same-bits'], '--update']),
+  run_target('reference-pictures',
+    command: [python, files('references.py'), '--update'],
+    depends: commands,
+    env: test_env,
+  ),
 )
 
 subdir('fuzz')

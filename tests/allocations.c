@@ -1,0 +1,237 @@
+/* Fails each of the library's allocations in turn. The linker sends them all here (--wrap). */
+#include "base/memory.h"
+#include "tests/check.h"
+#include "tests/stage.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <pthread.h>
+
+#define SEEDS TESTS_FOLDER "/fuzz/seeds"
+
+enum { WIDTH = 24, HEIGHT = 16 };
+
+static struct {
+    pthread_mutex_t lock;
+    long countdown; /* the allocation that takes it to 0 fails */
+    bool for_good;  /* and so do all after it */
+    void *live[1 << 16];
+    size_t live_count;
+} heap = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+int __real_posix_memalign(void **block, size_t alignment, size_t size);
+void *__real_realloc(void *block, size_t size);
+void __real_free(void *block);
+
+static bool is_refused(void)
+{
+    pthread_mutex_lock(&heap.lock);
+    const bool refused = --heap.countdown == 0 || (heap.countdown < 0 && heap.for_good);
+    pthread_mutex_unlock(&heap.lock);
+    if (refused)
+        errno = ENOMEM;
+    return refused;
+}
+
+static void remember(void *block)
+{
+    pthread_mutex_lock(&heap.lock);
+    if (heap.live_count == GN_COUNT(heap.live))
+        abort();
+    heap.live[heap.live_count++] = block;
+    pthread_mutex_unlock(&heap.lock);
+}
+
+/* Blocks from other libraries are not on the list. */
+static void forget(const void *block)
+{
+    pthread_mutex_lock(&heap.lock);
+    for (size_t i = heap.live_count; i-- > 0;)
+        if (heap.live[i] == block)
+            heap.live[i] = heap.live[--heap.live_count];
+    pthread_mutex_unlock(&heap.lock);
+}
+
+/* New memory is filled with a pattern, so that reading it unwritten changes the picture. */
+int __wrap_posix_memalign(void **block, size_t alignment, size_t size)
+{
+    if (is_refused() || __real_posix_memalign(block, alignment, size) != 0)
+        return ENOMEM;
+    memset(*block, (int)(size + (uintptr_t)*block / alignment), size < 1 << 16 ? size : 1 << 16);
+    remember(*block);
+    return 0;
+}
+
+void *__wrap_realloc(void *block, size_t size)
+{
+    if (is_refused())
+        return NULL;
+    forget(block);
+    block = __real_realloc(block, size);
+    remember(block);
+    return block;
+}
+
+void __wrap_free(void *block)
+{
+    forget(block);
+    __real_free(block);
+}
+
+static void refuse(long allocation, bool for_good)
+{
+    heap.countdown = allocation;
+    heap.for_good = for_good;
+}
+
+typedef bool attempt(const void *context, uint64_t *hash, gn_error *err);
+
+/* Each failure is reported as a lack of memory or does not change the result, and leaks nothing. */
+static void fail_each(const char *name, attempt *run, const void *context)
+{
+    const size_t live_count = heap.live_count;
+    uint64_t expected = 0;
+    gn_error err = {0};
+    if (!run(context, &expected, &err))
+        fail_msg("%s: %s", name, err.message);
+    long turn = 0;
+    for (bool reached = true; reached;) {
+        uint64_t hash = 0;
+        err = (gn_error){0};
+        refuse(turn / 2 + 1, turn % 2);
+        const bool ok = run(context, &hash, &err);
+        reached = heap.countdown <= 0;
+        refuse(0, false);
+        if (ok ? hash != expected : err.status != GN_ERR_MEMORY || !err.message[0])
+            fail_msg("%s, allocation %ld: %s", name, turn / 2 + 1,
+                     ok ? "a different result" : err.message);
+        if (heap.live_count != live_count)
+            fail_msg("%s, allocation %ld: a leak", name, turn / 2 + 1);
+        turn++;
+    }
+    assert_true(turn > 2);
+}
+
+/* Only making the scene is on trial, so the picture that identifies it may allocate freely. */
+static bool identify(gn_scene *scene, uint64_t *hash, gn_error *err)
+{
+    if (!scene)
+        return false;
+    const long countdown = heap.countdown;
+    refuse(0, false);
+    gn_renderer *renderer = gn_renderer_create(&(gn_renderer_desc){.threads = 1}, err);
+    const gn_settings settings = {WIDTH, HEIGHT, 1, .shadow = {.size = GN_MIN_SHADOW_SIZE}};
+    const gn_frame_desc frame = {.scene = scene, .settings = settings};
+    const bool ok = renderer && stage_hash_frame(renderer, frame, hash, err);
+    gn_renderer_destroy(renderer);
+    gn_scene_destroy(scene);
+    refuse(countdown, false);
+    return ok;
+}
+
+static bool build(const void *context, uint64_t *hash, gn_error *err)
+{
+    (void)context;
+    return identify(stage_sampler(err), hash, err);
+}
+
+static void building_a_scene_survives(void **state)
+{
+    (void)state;
+    fail_each("the sampler", build, NULL);
+}
+
+static bool load(const void *path, uint64_t *hash, gn_error *err)
+{
+    gn_scene *scene = gn_scene_load(&(gn_load_desc){.path = path, .threads = 2}, err);
+    char *saved = scene && gn_scene_set_time(scene, 0.5, err)
+                      ? gn_scene_save(scene, &(gn_save_desc){.path = "saved.json"}, err)
+                      : NULL;
+    if (!saved) {
+        gn_scene_destroy(scene);
+        return false;
+    }
+    *hash = stage_hash(*hash, saved, strlen(saved));
+    free(saved);
+    return identify(scene, hash, err);
+}
+
+static void for_each_file(const char *pattern, void (*visit)(const char *path))
+{
+    glob_t files;
+    assert_int_equal(glob(pattern, GLOB_BRACE, NULL, &files), 0);
+    for (size_t i = 0; i < files.gl_pathc; i++)
+        visit(files.gl_pathv[i]);
+    globfree(&files);
+}
+
+static void fail_each_in_load(const char *path)
+{
+    fail_each(path, load, path);
+}
+
+static void loading_each_model_format_survives(void **state)
+{
+    (void)state;
+    for_each_file(SEEDS "/*/*.{obj,stl,ply,gltf,glb}", fail_each_in_load);
+}
+
+static void copy_here(const char *path)
+{
+    char bytes[8192];
+    FILE *file = fopen(path, "rb");
+    assert_non_null(file);
+    check_write_bytes(strrchr(path, '/') + 1, bytes, fread(bytes, 1, sizeof bytes, file));
+    assert_true(feof(file));
+    fclose(file);
+}
+
+static void loading_a_scene_file_survives(void **state)
+{
+    (void)state;
+    for_each_file(SEEDS "/{scene,mtl,gltf}/*", copy_here);
+    fail_each_in_load("parts.json");
+}
+
+static bool draw_with(gn_renderer *renderer, const gn_frame_desc *frame, uint64_t *hash,
+                      gn_error *err)
+{
+    *hash = 0;
+    return stage_hash_frame(renderer, *frame, hash, err) &&
+           (!frame->settings.shadow.size || stage_hash_map(renderer, *frame, hash, err));
+}
+
+/* A renderer that has run out of memory once must draw the right picture when it has more. */
+static bool draw(const void *frame, uint64_t *hash, gn_error *err)
+{
+    gn_renderer *renderer = gn_renderer_create(&(gn_renderer_desc){.threads = 2}, err);
+    bool ok = renderer && draw_with(renderer, frame, hash, err);
+    if (renderer && !ok && err->status == GN_ERR_MEMORY && !heap.for_good)
+        ok = draw_with(renderer, frame, hash, err) || (err->status = GN_OK);
+    gn_renderer_destroy(renderer);
+    return ok;
+}
+
+static void a_frame_in_each_mode_survives(void **state)
+{
+    (void)state;
+    gn_scene *scene = stage_sampler(NULL);
+    gn_frame_desc frame = {.scene = scene};
+    for (size_t mode = 0; stage_settings(mode, WIDTH, HEIGHT, &frame.settings); mode++) {
+        char name[32];
+        snprintf(name, sizeof name, "settings %zu", mode);
+        fail_each(name, draw, &frame);
+    }
+    gn_scene_destroy(scene);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(building_a_scene_survives),
+        cmocka_unit_test(loading_each_model_format_survives),
+        cmocka_unit_test(loading_a_scene_file_survives),
+        cmocka_unit_test(a_frame_in_each_mode_survives),
+    };
+    return cmocka_run_group_tests(tests, check_enter_scratch, check_leave_scratch);
+}

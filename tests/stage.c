@@ -1,0 +1,195 @@
+#include "tests/stage.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/vec.h"
+#include "tests/check.h"
+
+uint64_t stage_hash(uint64_t hash, const void *data, size_t size)
+{
+    for (size_t at = 0; at < size; at += 4) {
+        uint32_t word = 0;
+        memcpy(&word, (const char *)data + at, GN_MIN(size - at, sizeof word));
+        hash = (hash ^ word) * 0x100000001b3U;
+        hash ^= hash >> 32; /* or two flips of a high bit could cancel */
+    }
+    return hash;
+}
+
+static bool holds_floats(const gn_output *output)
+{
+    return output->floats || (output->kind >= GN_OUTPUT_DEPTH && output->kind != GN_OUTPUT_ID);
+}
+
+static bool all_finite(const float *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(values[i]))
+            return false;
+    return true;
+}
+
+bool stage_hash_frame(gn_renderer *renderer, gn_frame_desc frame, uint64_t *hash, gn_error *err)
+{
+    enum { KINDS = GN_OUTPUT_MAP_DISTANCE + 1, WIDEST = 4 * sizeof(float) };
+    const gn_id last_light = (gn_id)gn_scene_get_info(frame.scene).light_count;
+    gn_output outputs[KINDS + 2] = {
+        [KINDS] = {.kind = GN_OUTPUT_COLOR, .floats = true},
+        {.kind = GN_OUTPUT_SHADOW, .floats = true, .light = last_light}};
+    const size_t pixel_count = (size_t)frame.settings.width * frame.settings.height;
+    char *pixels = malloc(GN_COUNT(outputs) * pixel_count * WIDEST);
+    assert_non_null(pixels);
+    for (size_t i = 0; i < GN_COUNT(outputs); i++) {
+        outputs[i].kind = i < KINDS ? (gn_output_kind)i : outputs[i].kind;
+        outputs[i].pixels = pixels + i * pixel_count * WIDEST;
+    }
+    frame.outputs = outputs;
+    frame.output_count = GN_COUNT(outputs);
+    bool ok = gn_render(renderer, &frame, err);
+    for (size_t i = 0; ok && i < GN_COUNT(outputs); i++) {
+        const size_t size = pixel_count * gn_output_pixel_size(&outputs[i]);
+        *hash = stage_hash(*hash, outputs[i].pixels, size);
+        if (holds_floats(&outputs[i]) && !all_finite(outputs[i].pixels, size / sizeof(float)))
+            ok = GN_FAIL(err, GN_OK, "output %d is not finite", outputs[i].kind);
+    }
+    free(pixels);
+    return ok;
+}
+
+bool stage_hash_map(gn_renderer *renderer, gn_frame_desc frame, uint64_t *hash, gn_error *err)
+{
+    gn_map_info info;
+    if (!gn_map_get_info(&frame, 1, &info, err))
+        return false;
+    const size_t count = (size_t)info.size * info.size * info.face_count;
+    float *distances = malloc(count * sizeof *distances);
+    assert_non_null(distances);
+    const bool ok = gn_render_map(renderer, &frame, 1, distances, err) &&
+                    (all_finite(distances, count) || GN_FAIL(err, GN_OK, "the map is not finite"));
+    if (ok)
+        *hash = stage_hash(*hash, distances, count * sizeof *distances);
+    free(distances);
+    return ok;
+}
+
+bool stage_settings(size_t index, int width, int height, gn_settings *settings)
+{
+    static const gn_settings table[] = {
+        {.shadow = {.mode = GN_SHADOW_AUTO}},
+        {.samples = 8, .shading = GN_SHADING_GOURAUD, .shadow = {.mode = GN_SHADOW_OFF}},
+        {.samples = 1,
+         .shading = GN_SHADING_PHONG,
+         .tonemap = GN_TONEMAP_NONE,
+         .shadow = {.mode = GN_SHADOW_HARD, .size = 128, .depth_bits = 16, .bias = GN_BIAS_SLOPE}},
+        {.samples = 2,
+         .tonemap = GN_TONEMAP_ACES,
+         .shadow = {.mode = GN_SHADOW_PCF, .size = 128, .cascades = 3, .kernel = GN_KERNEL_DISC}},
+        {.samples = 1,
+         .no_background = true,
+         .shadow = {.mode = GN_SHADOW_PCSS, .size = 200, .bias = GN_BIAS_NORMAL}},
+        {.samples = 1,
+         .tonemap = GN_TONEMAP_REINHARD,
+         .shadow = {.mode = GN_SHADOW_VARIANCE, .size = 128}},
+        {.samples = 1, .exposure = 0.5F, .shadow = {.mode = GN_SHADOW_EXACT, .light_samples = 3}},
+    };
+    if (index >= GN_COUNT(table))
+        return false;
+    *settings = table[index];
+    settings->width = width;
+    settings->height = height;
+    return true;
+}
+
+enum { SAMPLER_MATERIALS = 7 };
+
+static gn_material sampler_material(int index, gn_id texture)
+{
+    gn_material material = gn_material_default();
+    material.color = (gn_rgb){0.9F - 0.1F * index, 0.6F, 0.2F + 0.1F * index};
+    material.specular = 0.3F;
+    material.maps[GN_MAP_COLOR] = (gn_sampler){texture, .wrap_u = (gn_wrap)(index % 3)};
+    material.alpha_mode = index == 1 ? GN_ALPHA_CUTOUT : index == 2 ? GN_ALPHA_BLEND : 0;
+    material.transmission = index == 3 ? 0.7F : 0;
+    material.specular_glossiness = index == 4;
+    material.unlit = index == 5;
+    if (index == 6) {
+        material.metallic = 0.8F;
+        material.emissive = (gn_rgb){0.2F, 0, 0.1F};
+        for (int map = 0; map < GN_MAP_COUNT; map++)
+            material.maps[map].texture = texture;
+    }
+    return material;
+}
+
+static bool add_object(gn_scene *scene, gn_part part, gn_transform transform, gn_error *err)
+{
+    const gn_object_desc object = {.parts = &part, .part_count = 1, .transform = &transform};
+    return gn_scene_add_object(scene, &object, err);
+}
+
+/* A row of tilted cards, one of each material; the first is the floor. */
+static bool add_cards(gn_scene *scene, gn_error *err)
+{
+    uint64_t seed = 1;
+    uint8_t rgba[12 * 10 * 4];
+    for (size_t i = 0; i < sizeof rgba; i++)
+        rgba[i] = (uint8_t)check_random(&seed, 0, 256);
+    const gn_texture_desc noise = {.width = 12, .height = 10, .rgba = rgba};
+    const gn_mesh_desc card = {.vertex_count = 4,
+                               .positions = (float[]){-1, 0, 1, 1, 0, 1, 1, 0, -1, -1, 0, -1},
+                               .uvs = {(float[]){-0.5F, 0, 1.5F, 0, 1.5F, 1, -0.5F, 1}},
+                               .index_count = 6,
+                               .indices = (uint32_t[]){0, 1, 2, 0, 2, 3}};
+    const gn_id texture = gn_scene_add_texture(scene, &noise, err);
+    gn_part part = {.mesh = texture ? gn_scene_add_mesh(scene, &card, err) : 0};
+    for (int i = 0; part.mesh && i < SAMPLER_MATERIALS; i++) {
+        const gn_material material = sampler_material(i, texture);
+        gn_transform place = gn_rotation(gn_normalize((gn_vec3){3, 1, 1}), 15 + 9 * i);
+        place.m[0][3] = 1.1 * i - 3.8;
+        place.m[1][3] = 1;
+        if (!(part.material = gn_scene_add_material(scene, &material, err)) ||
+            !add_object(scene, part, i ? place : gn_scaling((gn_vec3){5, 1, 3}), err))
+            return false;
+    }
+    return part.mesh;
+}
+
+static bool add_scatter(gn_scene *scene, gn_primitive primitive, gn_error *err)
+{
+    enum { VERTICES = 18 };
+    uint64_t seed = primitive;
+    float positions[3 * VERTICES], colors[4 * VERTICES];
+    for (size_t i = 0; i < GN_COUNT(positions); i++)
+        positions[i] = (float)check_random(&seed, 0, 1.5);
+    for (size_t i = 0; i < GN_COUNT(colors); i++)
+        colors[i] = (float)check_random(&seed, 0.3, 1);
+    const gn_mesh_desc mesh = {primitive, VERTICES, positions, .colors = colors, .radius = 0.06F};
+    const gn_part part = {.mesh = gn_scene_add_mesh(scene, &mesh, err)};
+    return part.mesh &&
+           add_object(scene, part, gn_translation((gn_vec3){2.0 * primitive - 3, 0, 1.3}), err);
+}
+
+static bool add_light(gn_scene *scene, gn_light_type type, gn_error *err)
+{
+    gn_light light = gn_light_default(type);
+    light.position = (gn_vec3){4.0 * type - 6, 4, 2};
+    light.direction = (gn_vec3){0.4, -1, -0.3};
+    light.intensity = type == GN_LIGHT_DIRECTIONAL ? 0.6F : 6;
+    light.radius = type == GN_LIGHT_POINT ? 0.2 : 0;
+    light.projection = type == GN_LIGHT_SPOT;
+    return gn_scene_add_light(scene, &light, err);
+}
+
+gn_scene *stage_sampler(gn_error *err)
+{
+    gn_scene *scene = gn_scene_create(err);
+    bool ok = scene && add_cards(scene, err);
+    for (int i = 0; ok && i < 3; i++)
+        ok = add_scatter(scene, (gn_primitive)i, err) && add_light(scene, (gn_light_type)i, err);
+    if (!ok) {
+        gn_scene_destroy(scene);
+        return NULL;
+    }
+    gn_scene_set_environment(scene, &(gn_environment){{0.1F, 0.1F, 0.1F}, {0.2F, 0.3F, 0.4F}});
+    return scene;
+}

@@ -1,0 +1,21 @@
+/* Drawing every output of a frame, and hashing it. For the tests that need no known picture. */
+#pragma once
+
+#include "gnomon.h"
+
+/* After FNV-1a, but a 32-bit word at a time. */
+#define STAGE_HASH_START 0xcbf29ce484222325U
+uint64_t stage_hash(uint64_t hash, const void *data, size_t size);
+
+/* Draws every kind of output, as bytes and as floats, and adds them to `hash`. A float that is
+ * not finite is a failure, of status GN_OK. The frame has a size and no outputs. */
+bool stage_hash_frame(gn_renderer *renderer, gn_frame_desc frame, uint64_t *hash, gn_error *err);
+
+/* Likewise for the first light's classic map, whose size the settings give. */
+bool stage_hash_map(gn_renderer *renderer, gn_frame_desc frame, uint64_t *hash, gn_error *err);
+
+/* Settings with every shadow mode, and most other options, among them. False past the last. */
+bool stage_settings(size_t index, int width, int height, gn_settings *settings);
+
+/* A small scene made through the API, with every kind of primitive, material and light. */
+gn_scene *stage_sampler(gn_error *err);
