@@ -39,3 +39,6 @@ bool app_draw(gn_renderer *renderer, const gn_frame_desc *frame, app_layer *laye
  * stretched from white (near) to dark, normals and ids as colours, six faces in two rows. With
  * `rgba` the result has four channels; otherwise grey stays grey. */
 bool app_layer_for_eye(app_layer *layer, bool rgba, gn_error *err);
+
+/* Replaces distances by their ranks, so that a far floor does not take up all the greys. */
+void app_equalize_distances(app_image *image);

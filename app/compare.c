@@ -10,9 +10,11 @@
 #include <string.h>
 
 static const char *CLASSICS[] = {
-    "shadows=hard shadow-size=512",      "shadows=pcf shadow-size=512",
-    "shadows=variance shadow-size=1024", "shadows=pcf shadow-size=2048",
-    "shadows=auto shadow-size=auto",
+    "shadows=hard shadow-size=512",
+    "shadows=pcf shadow-size=512",
+    "shadows=variance shadow-size=1024",
+    "shadows=pcf shadow-size=2048",
+    "shadows=auto shadow-size=auto shadow-bias=auto",
 };
 static const char EXACT[] = "shadows=exact";
 
@@ -108,18 +110,25 @@ static const uint8_t *row_in(const app_image *image, app_rect rect, int y)
     return (const uint8_t *)image->pixels + 4 * ((size_t)(rect.y + y) * image->width + rect.x);
 }
 
+/* Between `rect` in `a` and the same, moved right by `shift`, in `b`. */
+static uint64_t sum_differences(const app_image *a, const app_image *b, app_rect rect, int shift)
+{
+    uint64_t sum = 0;
+    for (int y = 0; y < rect.height; y++) {
+        const uint8_t *first = row_in(a, rect, y), *second = row_in(b, rect, y) + 4 * shift;
+        for (int x = 0; x < 4 * rect.width; x++)
+            sum += (uint64_t)abs(first[x] - second[x]);
+    }
+    return sum;
+}
+
 /* How far the panels are from the last, which is the reference. */
 static uint64_t disagreement(const app_sheet *sheet, app_rect rect)
 {
+    const app_image *exact = &sheet->panels[sheet->count - 1].image;
     uint64_t sum = 0;
-    for (int i = 0; i + 1 < sheet->count; i++) {
-        for (int y = 0; y < rect.height; y++) {
-            const uint8_t *row = row_in(&sheet->panels[i].image, rect, y);
-            const uint8_t *exact = row_in(&sheet->panels[sheet->count - 1].image, rect, y);
-            for (int x = 0; x < 4 * rect.width; x++)
-                sum += (uint64_t)abs(row[x] - exact[x]);
-        }
-    }
+    for (int i = 0; i + 1 < sheet->count; i++)
+        sum += sum_differences(&sheet->panels[i].image, exact, rect, 0);
     return sum;
 }
 
@@ -139,6 +148,24 @@ static app_rect find_detail(const app_sheet *sheet, int side)
     return best;
 }
 
+/* The plainest corner that leaves the detail itself in view. */
+static app_rect place_inset(const app_image *image, app_rect detail)
+{
+    const int side = ZOOM * detail.width, margin = detail.width / 4;
+    app_rect best = {margin, margin, side, side};
+    uint64_t least = UINT64_MAX;
+    for (int corner = 0; corner < 4; corner++) {
+        const app_rect r = {corner % 2 ? image->width - margin - side : margin,
+                            corner / 2 ? image->height - margin - side : margin, side, side};
+        const bool covers = r.x < detail.x + detail.width && detail.x < r.x + side &&
+                            r.y < detail.y + detail.height && detail.y < r.y + side;
+        const uint64_t edges = covers ? UINT64_MAX : sum_differences(image, image, r, 1);
+        best = edges < least ? r : best;
+        least = edges < least ? edges : least;
+    }
+    return best;
+}
+
 static void outline(app_image *image, app_rect r, int width)
 {
     app_fill(image, (app_rect){r.x - width, r.y - width, r.width + 2 * width, width}, HIGHLIGHT);
@@ -151,12 +178,11 @@ static void outline(app_image *image, app_rect r, int width)
 static bool add_details(app_sheet *sheet, gn_error *err)
 {
     const int width = sheet->panels[0].image.width, height = sheet->panels[0].image.height;
-    const int side = (width < height ? width : height) / (2 * ZOOM), margin = side / 4;
+    const int side = (width < height ? width : height) / (2 * ZOOM);
     if (side < 16)
         return true;
     const app_rect detail = find_detail(sheet, side);
-    const int x = 2 * detail.x + side > width ? margin : width - margin - ZOOM * side;
-    const app_rect inset = {x, margin, ZOOM * side, ZOOM * side};
+    const app_rect inset = place_inset(&sheet->panels[0].image, detail);
     app_image crop = {.width = side, .height = side, .channels = 4};
     if (!app_image_alloc(&crop, err))
         return false;

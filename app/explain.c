@@ -17,10 +17,18 @@ static const struct {
     [LIGHT_VIEW] = {"1  What the light sees", "All of it is lit; all else is in shadow"},
     [MAP] = {"2  Its depth map", "The nearest surface; brighter is nearer"},
     [DISTANCE] = {"3  Distance from the light", "Of each point that the camera sees"},
-    [STORED] = {"4  What the map holds there", "Brighter than in 3 where something is in between"},
+    [STORED] = {"4  What the map holds there",
+                "Brighter than in 3 where something is in between; black if empty"},
     [VERDICT] = {"5  The comparison", "Black where the map holds something nearer"},
     [RESULT] = {"6  The result", "Each light counts only where it reaches"},
 };
+
+static bool show(app_layer *layer, gn_error *err)
+{
+    if (layer->image.distances)
+        app_equalize_distances(&layer->image);
+    return app_layer_for_eye(layer, true, err);
+}
 
 static bool draw_aov(const app_study *study, const gn_frame_desc *frame, const char *name,
                      app_image *image, gn_error *err)
@@ -28,8 +36,7 @@ static bool draw_aov(const app_study *study, const gn_frame_desc *frame, const c
     app_layer layer = {0};
     const bool parsed = app_aov_parse(name, &layer.aov, err);
     layer.aov.light = study->light;
-    const bool ok = parsed && app_draw(study->renderer, frame, &layer, 1, err) &&
-                    app_layer_for_eye(&layer, true, err);
+    const bool ok = parsed && app_draw(study->renderer, frame, &layer, 1, err) && show(&layer, err);
     app_image_replace(image, layer.image);
     return ok;
 }
@@ -89,8 +96,7 @@ static bool draw_distances(const app_study *study, app_panel *panels, gn_error *
         {.kind = GN_OUTPUT_MAP_DISTANCE, .pixels = bottom, .light = light}};
     frame.outputs = outputs;
     frame.output_count = APP_COUNT(outputs);
-    const bool ok = gn_render(study->renderer, &frame, err) &&
-                    app_layer_for_eye(&both, true, err) &&
+    const bool ok = gn_render(study->renderer, &frame, err) && show(&both, err) &&
                     copy_half(&both.image, 0, &panels[DISTANCE].image, err) &&
                     copy_half(&both.image, 1, &panels[STORED].image, err);
     free(both.image.pixels);
@@ -106,11 +112,12 @@ static void label(app_study *study, const gn_light *light, const gn_map_info *ma
     sheet->count = PANEL_COUNT;
     sheet->columns = PANEL_COUNT / 2;
     snprintf(sheet->title, sizeof sheet->title, "How the shadows in %s are made", study->name);
-    snprintf(sheet->subtitle, sizeof sheet->subtitle,
-             "Light %d, a %s light. Its classic map has %s%d × %d texels and holds distances from "
-             "%.3g to %.3g.",
-             study->light, types[light->type], map->face_count > 1 ? "6 × " : "", map->size,
-             map->size, map->near, map->far);
+    snprintf(
+        sheet->subtitle, sizeof sheet->subtitle,
+        "Light %d, a %s light. Its classic map has %s%d × %d texels and reaches to a distance of "
+        "%.3g. Greys keep the order of distances, not their scale.",
+        study->light, types[light->type], map->face_count > 1 ? "6 × " : "", map->size, map->size,
+        map->far);
     for (int i = 0; i < PANEL_COUNT; i++) {
         app_panel *panel = &sheet->panels[i];
         snprintf(panel->title, sizeof panel->title, "%s", LABELS[i].title);

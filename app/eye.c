@@ -7,19 +7,49 @@
 /* The farthest surface stays apart from the black background. */
 enum { NEAREST_GREY = 255, FARTHEST_GREY = 40 };
 
+typedef struct range {
+    float near, far;
+} range;
+
+/* Of the surfaces; 0 is the background. */
+static range find_range(const app_image *image)
+{
+    const float *distances = image->pixels;
+    range r = {FLT_MAX, -FLT_MAX};
+    for (size_t i = 0, count = app_image_pixel_count(image); i < count; i++) {
+        const float distance = distances[i];
+        r.near = distance != 0 && distance < r.near ? distance : r.near;
+        r.far = distance != 0 && distance > r.far ? distance : r.far;
+    }
+    return r;
+}
+
+void app_equalize_distances(app_image *image)
+{
+    enum { BINS = 1 << 14 };
+    float *distances = image->pixels;
+    const size_t count = app_image_pixel_count(image);
+    const range r = find_range(image);
+    const float scale = r.far > r.near ? (BINS - 1) / (r.far - r.near) : 0;
+    uint32_t ranks[BINS] = {0};
+    for (size_t i = 0; i < count; i++)
+        if (distances[i] != 0)
+            ranks[(int)((distances[i] - r.near) * scale)]++;
+    for (int i = 1; i < BINS; i++)
+        ranks[i] += ranks[i - 1];
+    for (size_t i = 0; i < count; i++)
+        if (distances[i] != 0)
+            distances[i] = (float)ranks[(int)((distances[i] - r.near) * scale)];
+}
+
 static void stretch_distances(const app_image *image, uint8_t *grey)
 {
     const float *distances = image->pixels;
     const size_t count = app_image_pixel_count(image);
-    float near = FLT_MAX, far = 0;
+    const range r = find_range(image);
+    const float scale = r.far > r.near ? (NEAREST_GREY - FARTHEST_GREY) / (r.far - r.near) : 0;
     for (size_t i = 0; i < count; i++) {
-        const float distance = distances[i];
-        near = distance != 0 && distance < near ? distance : near;
-        far = distance > far ? distance : far;
-    }
-    const float scale = far > near ? (NEAREST_GREY - FARTHEST_GREY) / (far - near) : 0;
-    for (size_t i = 0; i < count; i++) {
-        const float value = NEAREST_GREY + 0.5f - (distances[i] - near) * scale;
+        const float value = NEAREST_GREY + 0.5f - (distances[i] - r.near) * scale;
         grey[i] = (uint8_t)(distances[i] != 0 ? value : 0);
     }
 }

@@ -53,9 +53,9 @@ class Conversion(CommandTest):
         self.assertEqual(os.listdir("scratch"), [])
 
     def test_formats_keep_their_shape(self) -> None:
-        for extension, up in ("fbx", "y"), ("dae", "y"), ("3ds", "z"):
+        self.render("pyramid.obj", "--aov", "depth=expected.npy")
+        for extension in "fbx", "dae", "3ds":
             with self.subTest(extension):
-                self.render("pyramid.obj", "--up", up, "--aov", "depth=expected.npy")
                 export("pyramid.obj", f"model.{extension}")
                 name = f"-a b;$(c).{extension}"
                 os.rename(f"model.{extension}", name)
