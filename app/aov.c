@@ -92,17 +92,10 @@ static bool draw_map(gn_renderer *renderer, const gn_frame_desc *frame, app_laye
                          .sample = APP_F32,
                          .distances = true,
                          .cube = info.face_count > 1};
-    if (!app_image_alloc(image, err) || !gn_render_map(renderer, frame, light, image->pixels, err))
-        return false;
-    if (layer->aov.face) {
-        image->height = info.size;
-        image->cube = false;
-        const size_t count = app_image_pixel_count(image);
-        float *distances = image->pixels;
-        memmove(distances, distances + count * (size_t)(layer->aov.face - 1),
-                count * sizeof *distances);
-    }
-    return true;
+    const app_rect face = {0, (layer->aov.face - 1) * info.size, info.size, info.size};
+    return app_image_alloc(image, err) &&
+           gn_render_map(renderer, frame, light, image->pixels, err) &&
+           (!layer->aov.face || app_image_cut(image, face, err));
 }
 
 static bool prepare_output(const gn_settings *settings, app_layer *layer, gn_output *output,

@@ -6,10 +6,6 @@
 /* 0xRRGGBBAA in sRGB; alpha blends with what is there. */
 typedef uint32_t app_color;
 
-typedef struct app_rect {
-    int x, y, width, height;
-} app_rect;
-
 void app_fill(app_image *canvas, app_rect rect, app_color color);
 
 /* `mask` scales the alpha, with one byte for each pixel of `rect`. */

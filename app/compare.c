@@ -98,7 +98,7 @@ static bool add_panel(app_study *study, const char *variant, trial *t, const tri
                  color.psnr);
     panel->image = t->color.image;
     t->color.image.pixels = NULL;
-    fprintf(app_file_is_stream(study->output) ? stderr : stdout, "%-36s %s\n", panel->title,
+    fprintf(app_file_is_stream(study->output) ? stderr : stdout, "%-48s %s\n", panel->title,
             panel->caption);
     return true;
 }
@@ -183,20 +183,16 @@ static bool add_details(app_sheet *sheet, gn_error *err)
         return true;
     const app_rect detail = find_detail(sheet, side);
     const app_rect inset = place_inset(&sheet->panels[0].image, detail);
-    app_image crop = {.width = side, .height = side, .channels = 4};
-    if (!app_image_alloc(&crop, err))
-        return false;
     for (int i = 0; i < sheet->count; i++) {
-        app_image *image = &sheet->panels[i].image;
-        for (int y = 0; y < side; y++)
-            memcpy((uint8_t *)crop.pixels + (size_t)4 * y * side, row_in(image, detail, y),
-                   (size_t)4 * side);
+        app_image *image = &sheet->panels[i].image, crop;
+        if (!app_image_crop(image, detail, &crop, err))
+            return false;
         outline(image, detail, 1);
         app_fill(image, inset, 0xffffffff);
         app_blit(image, inset, &crop);
         outline(image, inset, 2);
+        free(crop.pixels);
     }
-    free(crop.pixels);
     return true;
 }
 

@@ -3,10 +3,10 @@
 #include "commands.h"
 #include "report.h"
 #include "study.h"
+#include "window.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Two rows; the steps run down the columns. */
 enum { LIGHT_VIEW, DISTANCE, VERDICT, MAP, STORED, RESULT, PANEL_COUNT };
@@ -30,13 +30,19 @@ static bool show(app_layer *layer, gn_error *err)
     return app_layer_for_eye(layer, true, err);
 }
 
+static bool draw_layer(const app_study *study, const gn_frame_desc *frame, const char *name,
+                       app_layer *layer, gn_error *err)
+{
+    const bool parsed = app_aov_parse(name, &layer->aov, err);
+    layer->aov.light = study->light;
+    return parsed && app_draw(study->renderer, frame, layer, 1, err);
+}
+
 static bool draw_aov(const app_study *study, const gn_frame_desc *frame, const char *name,
                      app_image *image, gn_error *err)
 {
     app_layer layer = {0};
-    const bool parsed = app_aov_parse(name, &layer.aov, err);
-    layer.aov.light = study->light;
-    const bool ok = parsed && app_draw(study->renderer, frame, &layer, 1, err) && show(&layer, err);
+    const bool ok = draw_layer(study, frame, name, &layer, err) && show(&layer, err);
     app_image_replace(image, layer.image);
     return ok;
 }
@@ -67,23 +73,23 @@ static bool draw_light_view(const app_study *study, const gn_map_info *map, app_
     return ok;
 }
 
-static bool copy_half(const app_image *both, size_t index, app_image *half, gn_error *err)
+static bool draw_map(const app_study *study, app_rect texels, app_image *image, gn_error *err)
 {
-    *half = *both;
-    half->height /= 2;
-    if (!app_image_alloc(half, err))
-        return false;
-    const size_t size = app_image_pixel_count(half) * app_image_pixel_size(half);
-    memcpy(half->pixels, (const char *)both->pixels + index * size, size);
-    return true;
+    app_layer layer = {0};
+    const bool ok = draw_layer(study, &study->frame, "map", &layer, err) &&
+                    (layer.image.cube || app_image_cut(&layer.image, texels, err)) &&
+                    show(&layer, err);
+    *image = layer.image;
+    return ok;
 }
 
 /* Both distances are drawn into one image, so that they get the same scale of greys. */
 static bool draw_distances(const app_study *study, app_panel *panels, gn_error *err)
 {
     gn_frame_desc frame = study->frame;
-    app_layer both = {.image = {.width = frame.settings.width,
-                                .height = 2 * frame.settings.height,
+    const int width = frame.settings.width, height = frame.settings.height;
+    app_layer both = {.image = {.width = width,
+                                .height = 2 * height,
                                 .channels = 1,
                                 .sample = APP_F32,
                                 .distances = true}};
@@ -97,13 +103,15 @@ static bool draw_distances(const app_study *study, app_panel *panels, gn_error *
     frame.outputs = outputs;
     frame.output_count = APP_COUNT(outputs);
     const bool ok = gn_render(study->renderer, &frame, err) && show(&both, err) &&
-                    copy_half(&both.image, 0, &panels[DISTANCE].image, err) &&
-                    copy_half(&both.image, 1, &panels[STORED].image, err);
+                    app_image_crop(&both.image, (app_rect){0, 0, width, height},
+                                   &panels[DISTANCE].image, err) &&
+                    app_image_crop(&both.image, (app_rect){0, height, width, height},
+                                   &panels[STORED].image, err);
     free(both.image.pixels);
     return ok;
 }
 
-static void label(app_study *study, const gn_light *light, const gn_map_info *map)
+static void label(app_study *study, const gn_light *light, const gn_map_info *map, int shown)
 {
     static const char *const types[] = {[GN_LIGHT_DIRECTIONAL] = "directional",
                                         [GN_LIGHT_SPOT] = "spot",
@@ -112,12 +120,14 @@ static void label(app_study *study, const gn_light *light, const gn_map_info *ma
     sheet->count = PANEL_COUNT;
     sheet->columns = PANEL_COUNT / 2;
     snprintf(sheet->title, sizeof sheet->title, "How the shadows in %s are made", study->name);
-    snprintf(
-        sheet->subtitle, sizeof sheet->subtitle,
-        "Light %d, a %s light. Its classic map has %s%d × %d texels and reaches to a distance of "
-        "%.3g. Greys keep the order of distances, not their scale.",
-        study->light, types[light->type], map->face_count > 1 ? "6 × " : "", map->size, map->size,
-        map->far);
+    char part[96] = "";
+    if (shown < map->size)
+        snprintf(part, sizeof part, "; 1 and 2 show the %d × %d that matter here", shown, shown);
+    snprintf(sheet->subtitle, sizeof sheet->subtitle,
+             "Light %d is a %s light. Its classic map has %s%d × %d texels%s. Greys keep the order "
+             "of distances, not their scale.",
+             study->light, types[light->type], map->face_count > 1 ? "6 × " : "", map->size,
+             map->size, part);
     for (int i = 0; i < PANEL_COUNT; i++) {
         app_panel *panel = &sheet->panels[i];
         snprintf(panel->title, sizeof panel->title, "%s", LABELS[i].title);
@@ -131,13 +141,16 @@ static bool fill(app_study *study, gn_error *err)
     const gn_id id = (gn_id)study->light + 1;
     gn_light light;
     gn_map_info map;
+    app_window window;
     if (!gn_scene_get_light(frame->scene, id, &light, err) ||
-        !gn_map_get_info(frame, id, &map, err))
+        !gn_map_get_info(frame, id, &map, err) ||
+        !app_find_window(study->renderer, frame, study->light, &map, &window, err))
         return false;
-    label(study, &light, &map);
+    map.cameras[0] = window.camera;
+    label(study, &light, &map, window.texels.width);
     app_panel *panels = study->sheet.panels;
     return draw_light_view(study, &map, &panels[LIGHT_VIEW].image, err) &&
-           draw_aov(study, frame, "map", &panels[MAP].image, err) &&
+           draw_map(study, window.texels, &panels[MAP].image, err) &&
            draw_distances(study, panels, err) &&
            draw_aov(study, frame, "shadow", &panels[VERDICT].image, err) &&
            draw_aov(study, frame, "color", &panels[RESULT].image, err);

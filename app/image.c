@@ -52,6 +52,31 @@ void app_image_replace(app_image *image, app_image other)
     *image = other;
 }
 
+bool app_image_crop(const app_image *image, app_rect rect, app_image *part, gn_error *err)
+{
+    *part = *image;
+    part->width = rect.width;
+    part->height = rect.height;
+    part->cube = false;
+    if (!app_image_alloc(part, err))
+        return false;
+    const size_t size = app_image_pixel_size(image);
+    for (size_t y = 0; y < (size_t)rect.height; y++)
+        memcpy((char *)part->pixels + y * rect.width * size,
+               (const char *)image->pixels + ((rect.y + y) * image->width + rect.x) * size,
+               rect.width * size);
+    return true;
+}
+
+bool app_image_cut(app_image *image, app_rect rect, gn_error *err)
+{
+    app_image part;
+    if (!app_image_crop(image, rect, &part, err))
+        return false;
+    app_image_replace(image, part);
+    return true;
+}
+
 bool app_image_is_opaque(const app_image *image)
 {
     const uint8_t *rgba = image->pixels;

@@ -23,6 +23,16 @@ size_t app_image_pixel_size(const app_image *image);
 /* Frees the pixels of `image` and puts `other` in its place. */
 void app_image_replace(app_image *image, app_image other);
 
+typedef struct app_rect {
+    int x, y, width, height;
+} app_rect;
+
+/* Copies a part that lies inside the image into a new one. */
+bool app_image_crop(const app_image *image, app_rect rect, app_image *part, gn_error *err);
+
+/* Keeps only that part. */
+bool app_image_cut(app_image *image, app_rect rect, gn_error *err);
+
 typedef enum app_format { APP_PNG, APP_JPEG, APP_EXR, APP_NPY } app_format;
 
 enum { APP_JPEG_QUALITY = 92 };

@@ -53,13 +53,13 @@ class Conversion(CommandTest):
         self.assertEqual(os.listdir("scratch"), [])
 
     def test_formats_keep_their_shape(self) -> None:
-        self.render("pyramid.obj", "--aov", "depth=expected.npy")
-        for extension in "fbx", "dae", "3ds":
+        for extension, up in ("fbx", "y"), ("dae", "y"), ("3ds", "z"):
             with self.subTest(extension):
+                self.render("pyramid.obj", "--view=150,20", "--up", up, "--aov=depth=expected.npy")
                 export("pyramid.obj", f"model.{extension}")
                 name = f"-a b;$(c).{extension}"
                 os.rename(f"model.{extension}", name)
-                self.render("--aov", "depth=z.npy", "--", name, env=self.env)
+                self.render("--view=150,20", "--aov=depth=z.npy", "--", name, env=self.env)
                 self.assert_close(np.load("z.npy"), np.load("expected.npy"), 1e-3)
 
     def test_textures_are_found_and_protected(self) -> None:

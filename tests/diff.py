@@ -67,6 +67,13 @@ class Diff(CommandTest):
         self.assertIn(b"difference 0.25,", self.gnomon("diff", "a.npy", "b.npy", status=1).stdout)
         self.gnomon("diff", "a.npy", "c.npy", "--tolerance=100", status=1)
 
+    def test_exr_of_odd_sizes(self) -> None:
+        """The last block is short, and one of a single pixel cannot be compressed."""
+        for size in "1x1", "3x17":
+            outputs = ("-o", "a.exr", "--aov=color=a.npy")
+            self.gnomon("render", "stage.json", "--resolution", size, *outputs)
+            self.gnomon("diff", "a.exr", "a.npy")
+
     def test_sizes_differ(self) -> None:
         Image.new("RGB", (10, 20)).save("c.png")
         self.assertIn(b"20x10 and 10x20", self.gnomon("diff", "a.png", "c.png", status=1).stdout)
