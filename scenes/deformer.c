@@ -44,7 +44,8 @@ static gn_transform blend_joints(const gn_deformer *d, size_t vertex)
         total += weight;
     }
     if (total == 0) {
-        blend = d->skin->joints[0].matrix;
+        /* A primitive without weights stays on its node; a stray vertex stays with the rest. */
+        blend = d->influence_count ? d->skin->joints[0].matrix : d->node->world;
         total = 1;
     }
     for (int row = 0; row < 3; row++)

@@ -132,6 +132,11 @@ static void skins_follow_their_joints_alone(void **state)
     assert_true(gn_transform_determinant(&scene->objects.items[0].transform) < 0);
     gn_scene_destroy(scene);
 
+    scene = load(triangle(), MESH ",'skins':[{'joints':[1]}],"
+                                  "'nodes':[{'mesh':0,'skin':0,'translation':[50,0,0]},{}]");
+    expect_vec3(object_box(scene, 1).min, 50, 0, 0); /* no weights, so no skinning */
+    gn_scene_destroy(scene);
+
     expect_refusal(skinned("", 2), GN_ERR_INPUT, "joint 2 is out of range");
 }
 
