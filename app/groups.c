@@ -39,7 +39,8 @@ static const app_option MODEL_OPTIONS[] = {
     {"animation", 0, "NAME", "Play this animation, by name or number from 0. Default: the first.",
      APP_TEXT, FIELD(animation), 0, 0},
     {"crease-angle", 0, "DEGREES",
-     "Where normals are missing, smooth faces that meet at less than this. Default: 45.",
+     "Where normals are missing, smooth faces that meet at less than this. Default: 45, and 32 "
+     "for large faces.",
      APP_NUMBER, FIELD(crease_angle), 0, 180},
     {"point-radius", 0, "X", "The radius of points and lines, in scene units.", APP_NUMBER,
      FIELD(point_radius), 0, 1e30},

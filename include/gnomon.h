@@ -288,7 +288,7 @@ typedef struct gn_mesh_desc {
     const uint32_t *indices; /* by default the vertices in order */
     gn_vec3 origin;          /* added to every position, so that map coordinates keep precision */
     /* Without normals, faces that share a position and meet at less than this are smoothed.
-     * Default 45; negative for flat faces. */
+     * Default 45, and 32 for faces that are large for their mesh; negative for flat faces. */
     float crease_angle;
     float radius; /* of points and lines; by default from their spacing */
 } gn_mesh_desc;

@@ -8,12 +8,18 @@
 #include <string.h>
 
 enum {
-    DEFAULT_CREASE = 45,
+    /* The default angles. The narrower keeps the flat sides of houses and machined parts flat, and
+     * still rounds a cylinder of 12 sides. It would only cut a noisy scan to pieces, so it is for
+     * large faces: those with an edge of more than 1 / LARGE_SHARE of the surface's radius. */
+    SMALL_CREASE = 45,
+    LARGE_CREASE = 32,
+    LARGE_SHARE = 20,
     /* Up to this many faces at a place are compared in pairs. More are first pooled by direction,
      * in a grid of CELLS^3, so that the time stays linear. */
     PAIRED_FACES = 48,
     CELLS = 7,
     WEIGHT_BITS = 10,
+    LARGE_BIT = 3 * WEIGHT_BITS,
 };
 
 #define SAME_DIRECTION 0.999999F /* the cosine of 0.08 degrees, which no 8-bit picture shows */
@@ -21,7 +27,7 @@ enum {
 
 typedef struct triangle {
     float normal[3];  /* zero without area */
-    uint32_t weights; /* WEIGHT_BITS for each corner, lowest first; none is 0 if it has an area */
+    uint32_t weights; /* WEIGHT_BITS for each corner, 0 only without area; then LARGE_BIT */
 } triangle;
 
 /* A triangle as seen from one corner. */
@@ -29,6 +35,7 @@ typedef struct face {
     float normal[3];
     float weight;
     uint32_t group;
+    bool large;
 } face;
 
 typedef struct copy {
@@ -51,9 +58,10 @@ typedef struct smoother {
     const gn_surface *surface;
     const gn_smoothing *smoothing;
     triangle *triangles;
-    float least_cosine, half_cosine; /* of the crease angle, and of half of it */
-    bool by_angle;                   /* otherwise all faces count the same */
-    float *normals;                  /* zero until a corner claims its vertex */
+    double large_squared;                    /* the square of an edge that makes a face large */
+    float least_cosines[2], half_cosines[2]; /* of the angle and its half: small faces, large */
+    bool by_angle;                           /* otherwise all faces count the same */
+    float *normals;                          /* zero until a corner claims its vertex */
     additions *spans;
     atomic_bool curved, failed;
 } smoother;
@@ -95,11 +103,14 @@ static void measure_span(void *context, size_t begin, size_t end)
             continue;
         }
         gn_vec3_store(out->normal, gn_scale(normal, 1 / sine));
+        const double uu = gn_dot(u, u), vv = gn_dot(v, v);
         out->weights = 1 | 1 << WEIGHT_BITS | 1 << 2 * WEIGHT_BITS;
         if (s->by_angle)
             out->weights = angle_weight(sine, cosine) |
-                           angle_weight(sine, gn_dot(u, u) - cosine) << WEIGHT_BITS |
-                           angle_weight(sine, gn_dot(v, v) - cosine) << 2 * WEIGHT_BITS;
+                           angle_weight(sine, uu - cosine) << WEIGHT_BITS |
+                           angle_weight(sine, vv - cosine) << 2 * WEIGHT_BITS;
+        const double longest = GN_MAX(GN_MAX(uu, vv), uu + vv - 2 * cosine);
+        out->weights |= (uint32_t)(longest > s->large_squared) << LARGE_BIT;
     }
 }
 
@@ -108,6 +119,7 @@ static inline void get_face(const smoother *s, uint32_t corner, face *out)
     const triangle *own = &s->triangles[corner / 3];
     memcpy(out->normal, own->normal, sizeof own->normal);
     out->weight = (float)(own->weights >> corner % 3 * WEIGHT_BITS & ((1U << WEIGHT_BITS) - 1));
+    out->large = own->weights >> LARGE_BIT;
     out->group = s->smoothing->groups ? s->smoothing->groups[corner / 3] : GN_GROUP_BY_ANGLE;
 }
 
@@ -133,7 +145,7 @@ static void blend(const smoother *s, const face *own, const face *others, size_t
                   float normal[3])
 {
     float sum[3] = {0};
-    const float least = own->group == GN_GROUP_BY_ANGLE ? s->least_cosine : -INFINITY;
+    const float least = own->group == GN_GROUP_BY_ANGLE ? s->least_cosines[own->large] : -INFINITY;
     for (const face *other = others; own->group != 0 && other < others + count; other++) {
         const int joins = (other->group == own->group) & (dot(own->normal, other->normal) > least);
         accumulate(sum, other->normal, other->weight * (float)joins);
@@ -147,9 +159,11 @@ static bool blend_all(const smoother *s, const face *faces, size_t count, float 
 {
     float sum[3] = {0}, least = 1;
     uint32_t groups = GN_GROUP_BY_ANGLE;
+    bool large = false;
     for (size_t i = 0; i < count; i++) {
         accumulate(sum, faces[i].normal, faces[i].weight);
         groups &= faces[i].group;
+        large |= faces[i].large;
     }
     if (normalize(sum) == 0 || groups != GN_GROUP_BY_ANGLE)
         return false;
@@ -158,8 +172,8 @@ static bool blend_all(const smoother *s, const face *faces, size_t count, float 
         least = GN_MIN(least, cosine);
     }
     memcpy(mean, sum, sizeof sum);
-    *curved |= least > s->half_cosine && least < SAME_DIRECTION;
-    return least > s->half_cosine;
+    *curved |= least > s->half_cosines[large] && least < SAME_DIRECTION;
+    return least > s->half_cosines[large];
 }
 
 /* Gives a corner its normal: in its own vertex if that is free or agrees, else in a copy. */
@@ -194,7 +208,7 @@ static size_t pool_faces(const smoother *s, const uint32_t *corners, size_t coun
         for (int k = 0; k < 3; k++)
             cell = cell * CELLS + (int)((f.normal[k] + 1) * (CELLS - 0.01F) / 2);
         if (numbers[cell] == 0) {
-            pools[used++] = (face){.group = f.group};
+            pools[used++] = (face){.group = f.group, .large = true};
             numbers[cell] = (uint16_t)used;
         }
         face *pool = &pools[numbers[cell] - 1];
@@ -309,25 +323,35 @@ static bool smooth_surface(smoother *s, gn_team *team, gn_normals *out)
     return ok;
 }
 
+/* Without creases, the normal is the plain mean, as in Gouraud's paper and in most other tools. */
+static void set_angles(smoother *s, double angle)
+{
+    s->by_angle = angle < 180;
+    for (int large = 0; large < 2; large++) {
+        const double own = angle != 0 ? GN_CLAMP(angle, 0, 180)
+                           : large    ? LARGE_CREASE
+                                      : SMALL_CREASE;
+        const float cosine = (float)(gn_cos(own) + CREASE_MARGIN);
+        s->least_cosines[large] = s->by_angle ? cosine : -INFINITY;
+        s->half_cosines[large] = s->by_angle ? sqrtf((1 + cosine) / 2) : -INFINITY;
+    }
+    if (angle == 0) {
+        const gn_box box = gn_box_around(s->surface->positions, s->surface->vertex_count);
+        const double edge = gn_box_radius(box) / LARGE_SHARE;
+        s->large_squared = edge * edge;
+    }
+}
+
 bool gn_surface_make_normals(gn_surface *surface, const gn_smoothing *smoothing, gn_team *team,
                              gn_normals *normals)
 {
     *normals = (gn_normals){0};
-    const double angle = smoothing->crease_angle != 0 ? smoothing->crease_angle : DEFAULT_CREASE;
-    if (angle < 0 && !smoothing->given && !smoothing->groups)
+    if (smoothing->crease_angle < 0 && !smoothing->given && !smoothing->groups)
         return true;
     if (!gn_surface_link(surface, team))
         return false;
-    /* Without creases this is the plain mean, as in Gouraud's paper and in most other tools. */
-    smoother s = {.surface = surface,
-                  .smoothing = smoothing,
-                  .least_cosine = -INFINITY,
-                  .half_cosine = -INFINITY};
-    if (angle < 180) {
-        s.least_cosine = (float)(gn_cos(GN_MAX(angle, 0)) + CREASE_MARGIN);
-        s.half_cosine = sqrtf((1 + s.least_cosine) / 2);
-        s.by_angle = true;
-    }
+    smoother s = {.surface = surface, .smoothing = smoothing};
+    set_angles(&s, smoothing->crease_angle);
     s.spans = gn_alloc(gn_span_count(surface->place_count), sizeof *s.spans);
     s.normals = normals->normals = gn_alloc_zero(surface->vertex_count, 3 * sizeof(float));
     normals->vertex_count = surface->vertex_count;

@@ -56,7 +56,7 @@ float gn_point_radius(const gn_geometry *cloud)
     return usable_radius(size > 4 * cloud->point_radius ? radius : 0);
 }
 
-/* About a pixel in a picture of the whole, and finer where the lines are short and so dense. */
+/* Two or three pixels in a picture of the whole, and finer where the lines are short and so dense. */
 float gn_line_radius(const float *positions, const uint32_t *ends, size_t line_count, gn_box box)
 {
     double total = 0;
@@ -64,7 +64,7 @@ float gn_line_radius(const float *positions, const uint32_t *ends, size_t line_c
         total += gn_length(gn_sub(gn_vec3_from(positions + 3 * (size_t)ends[2 * i]),
                                   gn_vec3_from(positions + 3 * (size_t)ends[2 * i + 1])));
     const double size = gn_box_radius(box);
-    return usable_radius(GN_CLAMP(total / (double)line_count / 10, size / 700, size / 250));
+    return usable_radius(GN_CLAMP(total / (double)line_count / 10, size / 500, size / 110));
 }
 
 void gn_prism_make(const float *positions, const uint32_t *ends, size_t line, uint32_t *parents,

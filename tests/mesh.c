@@ -338,6 +338,25 @@ static void a_cube_is_flat_unless_the_angle_is_wide(void **state)
     release(&s);
 }
 
+static void a_fold_of_40_degrees_is_sharp_only_between_large_faces(void **state)
+{
+    (void)state;
+    for (int small = 0; small < 2; small++) {
+        soup s = {0};
+        add_vertex(&s, 0, 0, 0);
+        add_vertex(&s, 0, 1, 0);
+        add_vertex(&s, -1, 0, 0);
+        add_vertex(&s, gn_cos(40), 0, gn_sin(40));
+        add_triangle(&s, 0, 1, 2);
+        add_triangle(&s, 0, 3, 1);
+        add_cube(&s, (gn_vec3){5, 5, 5}, small ? 100 : 1);
+        gn_mesh mesh = build(&s, (gn_mesh_desc){0});
+        assert_int_equal(mesh.normals != NULL, small);
+        gn_mesh_release(&mesh);
+        release(&s);
+    }
+}
+
 static void seams_are_smoothed_and_bad_normals_replaced(void **state)
 {
     (void)state;
@@ -534,6 +553,7 @@ int main(void)
         cmocka_unit_test(only_far_meshes_are_recentred),
         cmocka_unit_test(closed_means_outward_shells),
         cmocka_unit_test(a_cube_is_flat_unless_the_angle_is_wide),
+        cmocka_unit_test(a_fold_of_40_degrees_is_sharp_only_between_large_faces),
         cmocka_unit_test(seams_are_smoothed_and_bad_normals_replaced),
         cmocka_unit_test(a_cylinder_has_round_sides_and_flat_caps),
         cmocka_unit_test(points_close_a_grid_and_are_dots_when_few),
