@@ -5,25 +5,28 @@
 #include "scenes/measure.h"
 #include "scenes/shapes.h"
 
-static bool is_pale(const gn_scene *scene, gn_part part)
+/* The least channel of the part's colour; 0 if the colour varies. */
+static float paleness(const gn_scene *scene, gn_part part)
 {
     const gn_material *material = &scene->materials.items[part.material - 1];
-    const gn_rgb color = material->color;
-    return GN_MIN(color.r, GN_MIN(color.g, color.b)) > 0.6f && !material->color_from_position &&
-           !material->maps[GN_MAP_COLOR].texture && !scene->meshes.items[part.mesh - 1].colors;
+    if (material->color_from_position || material->maps[GN_MAP_COLOR].texture ||
+        scene->meshes.items[part.mesh - 1].colors)
+        return 0;
+    return GN_MIN(material->color.r, GN_MIN(material->color.g, material->color.b));
 }
 
-/* A model without colours would vanish into the light backdrop, and has only shading to show its
- * form: it gets a slate one, and less ambient light. */
+/* A model without colours has only shading to show its form, so it gets less ambient light. A white
+ * one would vanish into the light backdrop, so it gets one of slate. */
 gn_environment gn_stage_environment(const gn_scene *scene)
 {
-    bool pale = true;
-    for (size_t i = 0; pale && i < scene->parts.count; i++)
-        pale = is_pale(scene, scene->parts.items[i]);
-    const float level = scene->lights.count > 0 ? 0.7f : pale ? 0.27f : 0.4f;
+    float least = 1;
+    for (size_t i = 0; i < scene->parts.count; i++)
+        least = GN_MIN(least, paleness(scene, scene->parts.items[i]));
+    const bool plain = least > 0.4f, pale = least > 0.6f;
+    const float level = scene->lights.count > 0 ? 0.7f : plain ? 0.25f : 0.48f;
     return (gn_environment){
         .ambient = {level, level, level},
-        .background = pale ? (gn_rgb){0.19f, 0.24f, 0.33f} : (gn_rgb){0.8f, 0.81f, 0.83f},
+        .background = pale ? (gn_rgb){0.19f, 0.24f, 0.33f} : (gn_rgb){0.77f, 0.785f, 0.81f},
     };
 }
 
@@ -50,7 +53,7 @@ bool gn_stage_lights(gn_scene *scene, gn_error *err)
     const gn_angles view = gn_scene_best_side(scene);
     const double above = view.elevation < 0 ? -1 : 1;
     gn_light key =
-        sun_from((gn_angles){view.azimuth - 48, 55 * above}, (gn_rgb){1, 0.97f, 0.92f}, 0.9f);
+        sun_from((gn_angles){view.azimuth - 44, 60 * above}, (gn_rgb){1, 0.97f, 0.92f}, 0.9f);
     gn_light fill =
         sun_from((gn_angles){view.azimuth + 95, 15 * above}, (gn_rgb){0.9f, 0.95f, 1}, 0.2f);
     key.angular_radius = 4;
