@@ -117,16 +117,16 @@ class Limits(CommandTest):
     def test_shadow_options(self) -> None:
         sun = {**STAGE["lights"][0], "angular_radius": 2}
         scene = write_json("soft.json", {**STAGE, "lights": [sun]})
-        for option, limit, *others in (
-            ("--shadow-size", 8192),
-            ("--shadow-samples", 256, "--shadows", "pcss"),
-            ("--blocker-samples", 256, "--shadows", "pcss"),
-            ("--shadow-radius", 64, "--shadows", "pcf"),
-            ("--light-samples", 4096, "--shadows", "exact"),
-            ("--cascades", 8),
+        for option, limit, mode in (
+            ("--shadow-size", 8192, "pcf"),
+            ("--shadow-samples", 256, "pcss"),
+            ("--blocker-samples", 256, "pcss"),
+            ("--shadow-radius", 64, "pcf"),
+            ("--light-samples", 4096, "exact"),
+            ("--cascades", 8, "pcf"),
         ):
             with self.subTest(option):
-                self.accepts(scene, option, str(limit), *map(str, others))
+                self.accepts(scene, option, str(limit), "--shadows", mode)
                 self.refuses(limit, scene, option, str(limit + 1))
 
     def test_threads(self) -> None:

@@ -1,5 +1,5 @@
 /* One hash per scene, over every output in every shadow mode, whatever does the drawing.
- * With --update, this stores the hashes instead. */
+ * An argument such as "avx2" picks one test; --update stores the hashes instead. */
 #include "base/memory.h"
 #include "tests/check.h"
 #include "tests/stage.h"
@@ -75,18 +75,14 @@ static void expect_stored(gn_renderer_desc desc)
     assert_int_equal(order, 0);
 }
 
-static void every_instruction_set_gives_the_stored_bits(void **state)
+static void an_instruction_set_gives_the_stored_bits(void **state)
 {
-    (void)state;
-    for (gn_isa isa = GN_ISA_GENERIC; gn_isa_name(isa); isa++) {
-        const gn_renderer_desc desc = {.threads = 2, .isa = isa};
-        gn_renderer *renderer = gn_renderer_create(&desc, NULL);
-        print_message("%s: %s\n", gn_isa_name(isa), renderer ? "checking" : "not available here");
-        assert_true(renderer || isa != GN_ISA_GENERIC);
-        if (renderer)
-            expect_stored(desc);
-        gn_renderer_destroy(renderer);
-    }
+    const gn_renderer_desc desc = {.threads = 2, .isa = *(gn_isa *)*state};
+    gn_renderer *renderer = gn_renderer_create(&desc, NULL);
+    if (!renderer && desc.isa != GN_ISA_GENERIC)
+        skip();
+    gn_renderer_destroy(renderer);
+    expect_stored(desc);
 }
 
 static void every_thread_count_gives_the_stored_bits(void **state)
@@ -137,6 +133,14 @@ static int store_hashes(void)
     return 0;
 }
 
+#define ISA_TEST(isa)                                                                              \
+    {                                                                                              \
+        gn_isa_name(isa), an_instruction_set_gives_the_stored_bits, .initial_state = &(gn_isa)     \
+        {                                                                                          \
+            isa                                                                                    \
+        }                                                                                          \
+    }
+
 int main(int argc, char **argv)
 {
     if (argc > 1 && strcmp(argv[1], "--update") == 0)
@@ -144,7 +148,10 @@ int main(int argc, char **argv)
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_instruction_set_gives_the_stored_bits),
+        ISA_TEST(GN_ISA_GENERIC),
+        ISA_TEST(GN_ISA_AVX2),
+        ISA_TEST(GN_ISA_AVX512),
+        ISA_TEST(GN_ISA_NEON),
         cmocka_unit_test(every_thread_count_gives_the_stored_bits),
         cmocka_unit_test(two_renderers_share_a_scene_on_two_threads),
     };

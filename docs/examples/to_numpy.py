@@ -49,7 +49,8 @@ def render(path: str, width: int, height: int) -> tuple[NDArray[np.uint8], NDArr
     """Returns the RGBA picture and the depth, with rows from the top."""
     color = np.empty((height, width, 4), np.uint8)
     depth = np.empty((height, width), np.float32)
-    outputs = (Output * 2)((OUTPUT_COLOR, color.ctypes.data), (OUTPUT_DEPTH, depth.ctypes.data))
+    outputs = (Output * 2)(Output(OUTPUT_COLOR, color.ctypes.data),
+                           Output(OUTPUT_DEPTH, depth.ctypes.data))
     err = pointer(Error())
     scene = c_void_p(gn.gn_scene_load(byref(Load(os.fsencode(path))), err))
     renderer = c_void_p(gn.gn_renderer_create(None, err))
