@@ -16,14 +16,14 @@ typedef enum field_type {
 typedef struct control {
     char label[32];
     const char *help;
-    gn_option_kind kind;
     const char *choices[MAX_CHOICES]; /* ends with NULL */
     double min, max;
     double start; /* where a number goes from zero or "auto" */
-    bool takes_auto;
-    bool custom;  /* an option that is not at its default */
     double value; /* a number, a choice's position, or NAN for "auto" */
     char text[48];
+    gn_option_kind kind;
+    bool takes_auto;
+    bool custom; /* an option that is not at its default */
 
     field_type type;
     size_t place; /* an option's index, or a field's offset in the state */

@@ -151,7 +151,7 @@ void overlay_compose(painter *painter, const frame *frame, progress progress)
             paint_tools(painter, frame, progress, bottom);
         paint_status(painter, frame, progress, status);
         if (state->help)
-            overlay_help(painter);
+            overlay_help(*painter);
     }
     if (state->notice.text[0])
         paint_notice(painter, bottom);

@@ -16,6 +16,6 @@ void overlay_compose(painter *painter, const frame *frame, progress progress);
 /* Its parts. */
 void overlay_guides(painter *painter, const frame *frame);
 void overlay_panel(painter *painter, const panel_layout *panel);
-void overlay_help(painter *painter);
+void overlay_help(painter painter);
 void overlay_timings(painter *painter, const frame *frame, double frames_per_second);
 void overlay_probe(painter *painter, const frame *frame);

@@ -40,7 +40,7 @@ static void paint_frustum(painter *painter, const lens *eye, const gn_map_info *
 /* The light's colour at full brightness. */
 static app_color hue_of(gn_rgb color)
 {
-    const double brightest = fmax(fmax(fmax(color.r, color.g), color.b), 1e-9);
+    const double brightest = fmaxf(fmaxf(fmaxf(color.r, color.g), color.b), 1e-9F);
     const float channels[] = {color.r, color.g, color.b};
     app_color hue = 0xff;
     for (int i = 0; i < 3; i++)

@@ -101,7 +101,7 @@ void overlay_probe(painter *painter, const frame *frame)
 }
 
 /* Two columns, in smaller type if the window is too small for them. */
-void overlay_help(painter *outer)
+void overlay_help(painter painter)
 {
     enum { COLUMN = 310, KEYS = 136, BORDER = 22, HEADING_GAP = 10 };
     int count = 0;
@@ -110,7 +110,6 @@ void overlay_help(painter *outer)
     const int rows = (count + 1) / 2;
     const int width = 2 * (COLUMN + BORDER), height = rows * LEADING + HEADING_GAP + 2 * BORDER;
 
-    painter painter = *outer;
     const double room =
         fmin((double)painter.canvas.width / width, (double)painter.canvas.height / height);
     const double scale = painter.text_scale = clamp(0.97 * room, 0.25, painter.text_scale);

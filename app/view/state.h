@@ -58,8 +58,8 @@ typedef struct state {
     gn_camera camera;
     bool steered; /* otherwise the camera is still the one that `render` would take */
     bool flying;
-    double fly_speed;  /* in diagonals of the scene per second */
     unsigned fly_keys; /* those held down */
+    double fly_speed;  /* in diagonals of the scene per second */
 
     gn_box box; /* see scene_subject */
     double time, duration;
@@ -71,14 +71,14 @@ typedef struct state {
     gn_option_text chosen[SIDE_COUNT][MAX_OPTIONS];
 
     /* Copies, since the scene belongs to the rendering thread for as long as a frame takes. */
-    int light_count;
     gn_light lights[GN_MAX_LIGHTS];
+    int light_count;
     bool light_edited[GN_MAX_LIGHTS];
     gn_environment environment;
     float ambient_factor;
 
-    display display;
     double divider; /* from 0 to 1 */
+    display display;
     bool bare, help, stats, panel;
     int tab, scroll;
     pointer pointer;

@@ -70,7 +70,7 @@ double window_ui_scale(const window *window, const state *state)
     if (state->pixel_ratio > 1 ||
         SDL_GetDisplayDPI(SDL_GetWindowDisplayIndex(window->sdl), NULL, &dpi, NULL) != 0)
         return state->pixel_ratio;
-    return clamp(floor(dpi / 96 * 4) / 4, 1, 3);
+    return clamp(floorf(dpi / 96 * 4) / 4, 1, 3);
 }
 
 double window_refresh_ms(const window *window)
