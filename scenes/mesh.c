@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/spans.h"
+#include "scenes/point_normals.h"
 #include "scenes/surface.h"
 #include "scenes/thicken.h"
 #include "scenes/weld.h"
@@ -330,20 +331,34 @@ static bool gather_attribute(float **out, const float *values, size_t width, con
     return gathered != NULL;
 }
 
+/* A scan with colours has its shading in them. */
+static bool finish_points(gn_mesh *mesh, const draft *d)
+{
+    gn_geometry *cloud = &mesh->geometry;
+    const gn_mesh_desc *desc = d->desc;
+    const bool bare = !d->normals && !desc->colors && !desc->uvs[0];
+    if (bare && !d->deformable && cloud->vertex_count >= GN_SURFACE_POINTS) {
+        mesh->normals = gn_point_normals(cloud, d->team);
+        if (!mesh->normals)
+            return false;
+    }
+    cloud->point_radius = desc->radius > 0 ? desc->radius : gn_point_radius(cloud);
+    gn_geometry_refit(cloud, d->team);
+    return true;
+}
+
 static bool build_clusters(gn_mesh *mesh, draft *d)
 {
     const gn_mesh_desc *desc = d->desc;
     const gn_geometry_desc shape = {d->positions, (uint32_t)d->vertex_count, d->indices,
-                                    (uint32_t)(d->index_count / 3), GN_MAX(desc->radius, FLT_MIN)};
+                                    (uint32_t)(d->index_count / 3), FLT_MIN};
     gn_geometry *geometry = &mesh->geometry;
     if (!gn_geometry_build(geometry, &shape, d->team, &mesh->sources))
         return false;
     set_positions(d, NULL);
     set_indices(d, NULL);
-    if (desc->primitive == GN_POINTS && desc->radius == 0) {
-        geometry->point_radius = gn_point_radius(geometry);
-        gn_geometry_refit(geometry, d->team);
-    }
+    if (desc->primitive == GN_POINTS && !finish_points(mesh, d))
+        return false;
     geometry->closed = d->closed;
 
     if (d->normals &&

@@ -8,7 +8,7 @@
 typedef struct gn_mesh {
     gn_geometry geometry;
     gn_vec3 origin; /* added to every position */
-    float *normals; /* of unit length; absent on flat-shaded triangles and on bare points */
+    float *normals; /* of unit length; absent on flat-shaded triangles and on some points */
     float *tangents;
     float *uvs[2];
     float *colors;

@@ -1,5 +1,6 @@
 sources += files(
   'mesh.c',
+  'point_normals.c',
   'surface.c',
   'surface_closed.c',
   'surface_normals.c',

@@ -427,6 +427,25 @@ static void points_close_a_grid_and_are_dots_when_few(void **state)
     }
 }
 
+static void a_bare_scan_gets_normals(void **state)
+{
+    (void)state;
+    uint64_t seed = 4;
+    soup s = {0};
+    for (int i = 0; i < 20000; i++) { /* evenly over a sphere */
+        const double y = check_random(&seed, -1, 1), angle = check_random(&seed, 0, 360);
+        add_vertex(&s, sqrt(1 - y * y) * gn_cos(angle), y, sqrt(1 - y * y) * gn_sin(angle));
+    }
+    gn_mesh mesh = build(&s, (gn_mesh_desc){.primitive = GN_POINTS});
+    size_t close = 0;
+    for (size_t v = 0; v < mesh.geometry.vertex_count; v++)
+        close +=
+            fabs(gn_dot(row_of(mesh.normals, v), row_of(mesh.geometry.positions, v))) > gn_cos(4);
+    assert_true(close > 19800);
+    gn_mesh_release(&mesh);
+    release(&s);
+}
+
 static void a_line_is_a_prism_that_follows_its_pose(void **state)
 {
     (void)state;
@@ -557,6 +576,7 @@ int main(void)
         cmocka_unit_test(seams_are_smoothed_and_bad_normals_replaced),
         cmocka_unit_test(a_cylinder_has_round_sides_and_flat_caps),
         cmocka_unit_test(points_close_a_grid_and_are_dots_when_few),
+        cmocka_unit_test(a_bare_scan_gets_normals),
         cmocka_unit_test(a_line_is_a_prism_that_follows_its_pose),
         cmocka_unit_test(a_pose_moves_the_bounds),
         cmocka_unit_test(bad_descriptors_are_refused),
