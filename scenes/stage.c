@@ -23,7 +23,7 @@ gn_environment gn_stage_environment(const gn_scene *scene)
     for (size_t i = 0; i < scene->parts.count; i++)
         least = GN_MIN(least, paleness(scene, scene->parts.items[i]));
     const bool plain = least > 0.4f, pale = least > 0.6f;
-    const float level = scene->lights.count > 0 ? 0.7f : plain ? 0.25f : 0.48f;
+    const float level = scene->lights.count > 0 ? 0.7f : plain ? 0.28f : 0.48f;
     return (gn_environment){
         .ambient = {level, level, level},
         .background = pale ? (gn_rgb){0.19f, 0.24f, 0.33f} : (gn_rgb){0.77f, 0.785f, 0.81f},
@@ -47,7 +47,8 @@ static gn_light sun_from(gn_angles angles, gn_rgb color, float intensity)
     return light;
 }
 
-/* The key stands over the camera's left shoulder, so its shadow falls behind and to the right. */
+/* The key stands over the camera's left shoulder, so its shadow falls behind and to the right. The
+ * fill is nearly opposite, where it also lights the back for a turntable. */
 bool gn_stage_lights(gn_scene *scene, gn_error *err)
 {
     const gn_angles view = gn_scene_best_side(scene);
@@ -55,7 +56,7 @@ bool gn_stage_lights(gn_scene *scene, gn_error *err)
     gn_light key =
         sun_from((gn_angles){view.azimuth - 44, 60 * above}, (gn_rgb){1, 0.97f, 0.92f}, 0.9f);
     gn_light fill =
-        sun_from((gn_angles){view.azimuth + 95, 15 * above}, (gn_rgb){0.9f, 0.95f, 1}, 0.2f);
+        sun_from((gn_angles){view.azimuth + 125, 15 * above}, (gn_rgb){0.9f, 0.95f, 1}, 0.4f);
     key.angular_radius = 4;
     fill.shadow.never = true;
     return gn_scene_add_light(scene, &key, err) && gn_scene_add_light(scene, &fill, err);

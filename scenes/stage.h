@@ -9,7 +9,7 @@ gn_environment gn_stage_environment(const gn_scene *scene);
 /* Not if a model has lamps: their shadows would streak across the picture to the ground's edge. */
 bool gn_stage_suits_ground(const gn_scene *scene);
 
-/* A soft sun that casts the shadow, and a weak fill light that casts none. */
+/* A soft sun that casts the shadow, and a fill light that casts none. */
 bool gn_stage_lights(gn_scene *scene, gn_error *err);
 
 /* Sets the scene's `sweep`, by posing it at several times. */
