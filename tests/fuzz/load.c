@@ -1,6 +1,6 @@
 /* The libFuzzer target of every parser; GNOMON_FUZZ names one. See the script `run`.
  *
- * Whatever the input, loading must give either a scene that can be posed and framed, or an error
+ * Whatever the input, loading must give either a scene that can be posed and drawn, or an error
  * of one line. Sanitizers watch the rest. */
 #include "gnomon.h"
 
@@ -41,15 +41,34 @@ static gn_load_desc present(const uint8_t *data, size_t size)
     return (gn_load_desc){.data = data, .size = size};
 }
 
+/* A picture costs far more than a load, so it is drawn only on request. */
+static bool draw(const gn_scene *scene, gn_error *err)
+{
+    enum { SIDE = 16 };
+    gn_camera camera;
+    if (!gn_scene_get_camera(scene, &(gn_view_desc){0}, SIDE, SIDE, &camera, err))
+        return false;
+    if (!getenv("GNOMON_FUZZ_DRAW"))
+        return true;
+    uint8_t pixels[SIDE * SIDE * 4];
+    const gn_frame_desc frame = {.scene = scene,
+                                 .camera = &camera,
+                                 .settings = {.width = SIDE, .height = SIDE},
+                                 .outputs = &(gn_output){.pixels = pixels},
+                                 .output_count = 1};
+    gn_renderer *renderer = gn_renderer_create(&(gn_renderer_desc){.threads = 1}, err);
+    const bool ok = renderer && gn_render(renderer, &frame, err);
+    gn_renderer_destroy(renderer);
+    return ok;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     gn_load_desc desc = present(data, size);
     desc.threads = 1;
     gn_error err = {0};
-    gn_camera camera;
     gn_scene *scene = gn_scene_load(&desc, &err);
-    if (!scene || !gn_scene_set_time(scene, 0.4, &err) ||
-        !gn_scene_get_camera(scene, &(gn_view_desc){0}, 64, 48, &camera, &err))
+    if (!scene || !gn_scene_set_time(scene, 0.4, &err) || !draw(scene, &err))
         check_error(&err);
     gn_scene_destroy(scene);
     return 0;
