@@ -437,7 +437,6 @@ typedef struct gn_load_desc {
 
     const char *const *folders;
     size_t folder_count;
-    bool strict; /* warnings become errors */
     void (*warn)(void *user, const char *message);
     /* Offered each model that is GN_ERR_UNSUPPORTED. Returns the path of a converted copy, which
      * must last until the load returns, or NULL after filling in `err`. The copy may read its own
@@ -451,6 +450,7 @@ typedef struct gn_load_desc {
     float crease_angle, point_radius; /* as in gn_mesh_desc */
     bool color_from_position;
     bool markers; /* for every light */
+    bool strict;  /* warnings become errors */
     int threads;  /* as in gn_renderer_desc */
 } gn_load_desc;
 
