@@ -24,29 +24,41 @@ static bool check_output(const char *output, app_list inputs, app_format *format
     return app_picture_format_of(output, format, err) && app_file_check_writable(output, err);
 }
 
+/* Decoding is most of the work, so the two are read side by side. */
+static bool read_both(app_list inputs, app_image images[2], gn_error *err)
+{
+    gn_error errors[2] = {0};
+#pragma omp parallel for num_threads(2)
+    for (int i = 0; i < 2; i++) {
+        app_format format;
+        app_image_read(inputs.items[i], &images[i], &format, &errors[i]);
+    }
+    *err = errors[errors[0].status == GN_OK];
+    return err->status == GN_OK;
+}
+
 static bool diff(const diff_options *options, app_list inputs, bool *same, gn_error *err)
 {
     const char *output = options->output;
-    app_format format = APP_PNG, read_format;
+    app_format format = APP_PNG;
     if (inputs.count != 2)
         return APP_FAIL_USAGE(err, "diff takes two pictures; see gnomon diff --help");
     if (output && !check_output(output, inputs, &format, err))
         return false;
 
-    app_image a = {0}, b = {0}, picture = {0};
+    app_image images[2] = {0}, picture = {0};
     app_difference difference;
-    const bool ok =
-        app_image_read(inputs.items[0], &a, &read_format, err) &&
-        app_image_read(inputs.items[1], &b, &read_format, err) &&
-        app_compare(&a, &b, options->tolerance, &difference, output ? &picture : NULL, err) &&
-        (!picture.pixels || app_image_write(&picture, output, format, err));
+    const bool ok = read_both(inputs, images, err) &&
+                    app_compare(&images[0], &images[1], options->tolerance, &difference,
+                                output ? &picture : NULL, err) &&
+                    (!picture.pixels || app_image_write(&picture, output, format, err));
     if (ok) {
         app_difference_print(&difference, NULL,
                              output && app_file_is_stream(output) ? stderr : stdout);
         *same = difference.same;
     }
-    free(a.pixels);
-    free(b.pixels);
+    free(images[0].pixels);
+    free(images[1].pixels);
     free(picture.pixels);
     return ok;
 }

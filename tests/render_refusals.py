@@ -1,12 +1,16 @@
 """Mistakes and mishaps: a clear message, and no file lost or half written."""
 
+import glob
 import os
 import resource
+import signal
 import stat
+import subprocess
+import time
 import unittest
 from pathlib import Path
 
-from command import CommandTest, listing, pixels, write_textured
+from command import GNOMON, CommandTest, listing, pixels, write_textured
 from PIL import Image
 
 
@@ -117,6 +121,17 @@ class Outputs(CommandTest):
         Path("a.png").write_text("old")
         args = ("render", "stage.json", "--resolution=64x64", "-o", "a.png", "--aov=depth=z.npy")
         self.assert_refused("z.npy", *args, status=3, preexec_fn=limit_files)
+
+    def test_an_interrupt_leaves_only_whole_files(self) -> None:
+        args = ["square.obj", "--resolution=512x512", "--turntable=10000"]
+        with subprocess.Popen([GNOMON, "render", *args, "--aov=normal=out/{frame}.npy"]) as process:
+            while len(glob.glob("out/*.npy")) < 3 and process.poll() is None:
+                time.sleep(0.001)
+            process.terminate()
+            self.assertEqual(process.wait(), -signal.SIGTERM)
+        for name, data in listing("out").items():
+            self.assertRegex(name, r"^\d{4}\.npy$")
+            self.assertEqual(len(data), 128 + 512 * 512 * 12)
 
     def test_a_full_device_is_reported(self) -> None:
         self.assert_refused("No space", "render", "square.obj", "-o", "/dev/full", status=3)
