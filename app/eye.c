@@ -24,22 +24,68 @@ static range find_range(const app_image *image)
     return r;
 }
 
+enum { BINS = 1 << 14, MAX_COUNTED = 1 << 20 };
+
+/* `below[i]` is the share of the surfaces that lie nearer than bin i. */
+typedef struct histogram {
+    float near, scale;
+    float below[BINS + 1];
+} histogram;
+
+/* In bins. The comparison also catches the NaN that a range beyond float's would give. */
+static float place_of(const histogram *h, float distance)
+{
+    const float place = (distance - h->near) * h->scale;
+    return place < BINS - 1 ? place : BINS - 1;
+}
+
+static void count_distances(const app_image *image, histogram *h)
+{
+    const float *distances = image->pixels;
+    const size_t count = app_image_pixel_count(image), step = count / MAX_COUNTED | 1;
+    const range r = find_range(image);
+    *h = (histogram){.near = r.near, .scale = r.far > r.near ? (BINS - 1) / (r.far - r.near) : 0};
+    for (size_t i = 0; i < count; i += step)
+        if (distances[i] != 0)
+            h->below[1 + (int)place_of(h, distances[i])]++;
+    for (int i = 1; i <= BINS; i++)
+        h->below[i] += h->below[i - 1];
+    const float total = h->below[BINS];
+    for (int i = 1; total > 0 && i <= BINS; i++)
+        h->below[i] /= total;
+}
+
+/* Moves each distance from its place in the range towards its rank. The order stays. */
+static void equalize(app_image *image, const histogram *h, float weight)
+{
+    float *distances = image->pixels;
+    for (size_t i = 0, count = app_image_pixel_count(image); weight > 0 && i < count; i++) {
+        if (distances[i] == 0)
+            continue;
+        const float place = place_of(h, distances[i]);
+        const int bin = (int)place;
+        const float rank = h->below[bin] + (place - bin) * (h->below[bin + 1] - h->below[bin]);
+        distances[i] = 1 + (1 - weight) * place / BINS + weight * rank;
+    }
+}
+
 void app_equalize_distances(app_image *image)
 {
-    enum { BINS = 1 << 14 };
-    float *distances = image->pixels;
-    const size_t count = app_image_pixel_count(image);
-    const range r = find_range(image);
-    const float scale = r.far > r.near ? (BINS - 1) / (r.far - r.near) : 0;
-    uint32_t ranks[BINS] = {0};
-    for (size_t i = 0; i < count; i++)
-        if (distances[i] != 0)
-            ranks[(int)((distances[i] - r.near) * scale)]++;
-    for (int i = 1; i < BINS; i++)
-        ranks[i] += ranks[i - 1];
-    for (size_t i = 0; i < count; i++)
-        if (distances[i] != 0)
-            distances[i] = (float)ranks[(int)((distances[i] - r.near) * scale)];
+    histogram h;
+    count_distances(image, &h);
+    equalize(image, &h, 1);
+}
+
+/* Greys are linear in distance while the median lies in the middle of the range. A floor that
+ * runs to the horizon would leave all else white, and is evened out as far as it needs. */
+static void tame_distances(app_image *image)
+{
+    histogram h;
+    count_distances(image, &h);
+    int median = 0;
+    while (median < BINS && h.below[median] < 0.5f)
+        median++;
+    equalize(image, &h, 1 - 4.0f * median / BINS);
 }
 
 static void stretch_distances(const app_image *image, uint8_t *grey)
@@ -120,6 +166,8 @@ bool app_layer_for_eye(app_layer *layer, bool rgba, gn_error *err)
         return convert(image, 4, color_ids, err);
     if (image->channels == 3)
         return convert(image, 4, color_normals, err);
+    if (image->distances)
+        tame_distances(image);
     const bool cube = image->cube;
     return (!image->distances || convert(image, 1, stretch_distances, err)) &&
            (!cube || arrange_faces(image, err)) &&

@@ -89,6 +89,16 @@ bool app_image_is_opaque(const app_image *image)
     return ((const uint8_t *)&all)[3] == UINT8_MAX;
 }
 
+static void drop_opaque_alpha(app_image *image)
+{
+    if (image->sample != APP_U8 || image->channels != 4 || !app_image_is_opaque(image))
+        return;
+    uint8_t *bytes = image->pixels;
+    for (size_t i = 0, count = app_image_pixel_count(image); i < count; i++)
+        memmove(bytes + 3 * i, bytes + 4 * i, 4); /* one move; the next pixel covers its alpha */
+    image->channels = 3;
+}
+
 bool app_image_set_size(app_image *image, int64_t width, int64_t height, gn_error *err)
 {
     /* Six faces of the largest map are taller than any picture. */
@@ -128,12 +138,13 @@ bool app_format_is_data(app_format format)
     return format == APP_EXR || format == APP_NPY;
 }
 
-bool app_image_encode(const app_image *image, app_format format, int quality, app_bytes *file,
+bool app_image_encode(app_image *image, app_format format, int quality, app_bytes *file,
                       gn_error *err)
 {
     *file = (app_bytes){0};
     switch (format) {
     case APP_PNG:
+        drop_opaque_alpha(image);
         return app_png_encode(image, file, err);
     case APP_JPEG:
         return app_jpeg_encode(image, quality, file, err);
@@ -155,10 +166,15 @@ bool app_image_decode(app_bytes file, app_format format, app_image *image, gn_er
 
 bool app_image_write(const app_image *image, const char *path, app_format format, gn_error *err)
 {
+    app_image copy;
+    if (!app_image_crop(image, (app_rect){0, 0, image->width, image->height}, &copy, err))
+        return false;
+    copy.cube = image->cube;
     app_bytes file;
-    const bool ok = app_image_encode(image, format, APP_JPEG_QUALITY, &file, err) &&
+    const bool ok = app_image_encode(&copy, format, APP_JPEG_QUALITY, &file, err) &&
                     app_file_write(path, file.data, file.size, err);
     free(file.data);
+    free(copy.pixels);
     return ok;
 }
 

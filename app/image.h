@@ -46,9 +46,9 @@ bool app_picture_format_of(const char *path, app_format *format, gn_error *err);
 /* EXR and NumPy files hold floats, for programs; PNG and JPEG hold bytes, for the eye. */
 bool app_format_is_data(app_format format);
 
-/* PNG takes 8 or 16 bits and leaves out an alpha channel that is opaque everywhere. JPEG takes 8
+/* PNG takes 8 or 16 bits and drops an opaque alpha channel, from `image` too. JPEG takes 8
  * bits and a quality from 1 to 100, and puts white behind what is transparent. EXR takes 32. */
-bool app_image_encode(const app_image *image, app_format format, int quality, app_bytes *file,
+bool app_image_encode(app_image *image, app_format format, int quality, app_bytes *file,
                       gn_error *err);
 bool app_image_decode(app_bytes file, app_format format, app_image *image, gn_error *err);
 

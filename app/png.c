@@ -7,7 +7,6 @@
 #include <limits.h>
 #include <spng.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { COMPRESSION_LEVEL = 1, FILTER_UP = 2 };
 
@@ -41,20 +40,6 @@ __attribute__((constructor)) static void fix_filter(void)
     stbi_write_force_png_filter = FILTER_UP;
 }
 
-static bool drop_alpha(const app_image *image, app_image *rgb, gn_error *err)
-{
-    *rgb = (app_image){.width = image->width, .height = image->height, .channels = 3};
-    if (!app_image_alloc(rgb, err))
-        return false;
-    const uint8_t *from = image->pixels;
-    uint8_t *to = rgb->pixels;
-    const size_t last = app_image_pixel_count(image) - 1;
-    for (size_t i = 0; i < last; i++)
-        memcpy(to + 3 * i, from + 4 * i, 4); /* one move; the next pixel covers its alpha */
-    memcpy(to + 3 * last, from + 4 * last, 3);
-    return true;
-}
-
 static bool fail_spng(int code, gn_error *err)
 {
     if (code == SPNG_EMEM)
@@ -86,7 +71,7 @@ static bool encode_with_spng(const app_image *image, app_bytes *file, gn_error *
     return code == 0 || fail_spng(code, err);
 }
 
-static bool encode(const app_image *image, app_bytes *file, gn_error *err)
+bool app_png_encode(const app_image *image, app_bytes *file, gn_error *err)
 {
     const size_t size = app_image_pixel_count(image) * app_image_pixel_size(image);
     if (image->sample != APP_U8 || size > INT_MAX - INT_MAX / 16)
@@ -96,16 +81,6 @@ static bool encode(const app_image *image, app_bytes *file, gn_error *err)
                                        image->channels, &length);
     file->size = (size_t)length;
     return file->data || APP_FAIL_MEMORY(err);
-}
-
-bool app_png_encode(const app_image *image, app_bytes *file, gn_error *err)
-{
-    if (image->sample != APP_U8 || image->channels != 4 || !app_image_is_opaque(image))
-        return encode(image, file, err);
-    app_image rgb;
-    const bool ok = drop_alpha(image, &rgb, err) && encode(&rgb, file, err);
-    free(rgb.pixels);
-    return ok;
 }
 
 static bool decode(spng_ctx *png, app_image *image, gn_error *err)

@@ -108,6 +108,13 @@ class Data(CommandTest):
         self.assert_close(pixels("n.png")[FLOOR], [128, 255, 128], 1)
         self.assertEqual(len({tuple(pixels("id.png")[at]) for at in (SKY, FLOOR, ROOF)}), 3)
 
+    def test_a_far_floor_leaves_greys_for_the_rest(self) -> None:
+        self.render("huge-floor", "--aov=depth=z.png", "--aov=depth=z.npy")
+        depth = np.load("z.npy")
+        greys = pixels("z.png")[depth > 0][np.argsort(depth[depth > 0])].astype(int)
+        self.assertTrue((np.diff(greys) <= 0).all())
+        self.assertLess(np.median(greys), 200)
+
     def test_depth_in_steps(self) -> None:
         depth = ("--aov", "depth=z.png", "--depth-unit")
         self.render("stage.json", *depth, "0.001", "--metadata", "m.json")

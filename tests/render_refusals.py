@@ -3,6 +3,7 @@
 import glob
 import os
 import resource
+import shutil
 import signal
 import stat
 import subprocess
@@ -58,6 +59,13 @@ class Options(CommandTest):
         self.assert_refused("miss?ing.obj", "render", "miss\ning.obj", "-o", "a.png")
         self.assert_refused("has 2", "render", "stage.json", "-o", "a.png", "--aov=shadow:2=s.png")
         self.assert_refused("point light", "render", "stage.json", "--aov=map:0:+x=s.png")
+
+
+class Viewer(CommandTest):
+    def test_without_it_the_message_says_what_to_install(self) -> None:
+        done = subprocess.run([shutil.copy(GNOMON, "."), "view"], capture_output=True, check=False)
+        self.assertEqual(done.returncode, 3)
+        self.assertRegex(done.stderr, rb"libsdl2-dev.*gnomon render")
 
 
 class Inputs(CommandTest):
