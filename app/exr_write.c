@@ -98,6 +98,7 @@ static void put_block(app_bytes *file, const app_image *image, int first_row,
                       struct libdeflate_compressor *compressor, uint8_t *scratch)
 {
     const size_t size = gather_block(image, first_row, scratch);
+    assert(size >= 4);
     predict(scratch, size, scratch + size);
     uint8_t *data = (uint8_t *)file->data + file->size + 8;
     const size_t packed =
@@ -115,8 +116,8 @@ bool app_exr_encode(const app_image *image, app_bytes *file, gn_error *err)
     const size_t block_size = app_image_pixel_size(image) * image->width * BLOCK_ROWS;
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(1);
     uint8_t *scratch = malloc(2 * block_size);
-    if (compressor && scratch)
-        file->data = app_alloc_large(MAX_HEADER_SIZE + block_count * (16 + block_size));
+    const size_t bound = MAX_HEADER_SIZE + block_count * (16 + block_size);
+    *file = (app_bytes){compressor && scratch ? app_alloc_large(bound) : NULL, 0};
     if (file->data) {
         put_header(file, image);
         app_bytes offsets = *file;
