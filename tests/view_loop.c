@@ -80,6 +80,25 @@ static void test_a_draft_is_refined_at_rest(void **unused)
     assert_int_equal(app.shown->panes->picture.image.width, 64);
 }
 
+static void test_a_slow_frame_yields_to_a_draft(void **unused)
+{
+    (void)unused;
+    drop("soft-shadows");
+    settle();
+    controls_choose(&app.state, LEFT, "shadows", "exact");
+    controls_choose(&app.state, LEFT, "light-samples", "4096");
+    const size_t before = app.frames_shown;
+    while (app.frames_shown == before) {
+        app.asked_ms -= 1e3; /* as if the frame had been under way for a second */
+        app.pace.ms[0] = 1e3;
+        wake_event_loop();
+        viewer_step(&app);
+    }
+    assert_in_range(app.shown->level, 1, PACE_LEVELS);
+    memset(app.state.chosen, 0, sizeof app.state.chosen);
+    state_changed(&app.state);
+}
+
 static void test_every_view_of_every_kind_of_light(void **unused)
 {
     (void)unused;
@@ -125,6 +144,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_probe),
         cmocka_unit_test(test_a_draft_is_refined_at_rest),
+        cmocka_unit_test(test_a_slow_frame_yields_to_a_draft),
         cmocka_unit_test(test_every_view_of_every_kind_of_light),
         cmocka_unit_test(test_dropping_files),
     };

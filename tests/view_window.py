@@ -221,6 +221,14 @@ class Window(CommandTest):
         self.quit()
         self.assert_same(pixels("shot.png"), self.rendered("square.obj"))
 
+    def test_the_thumbnailer_entry(self) -> None:
+        entry = (Path(GNOMON).parent / "view" / "gnomon.thumbnailer").read_text()
+        command = entry.split("\nExec=")[1].splitlines()[0]
+        for field, value in ("%s", "48"), ("%i", "pyramid.obj"), ("%o", "thumbnail"):
+            command = command.replace(field, value)
+        self.gnomon(*command[command.index(" render ") :].split())
+        self.assertEqual(pixels("thumbnail").shape, (48, 48, 4))
+
     def test_the_benchmark(self) -> None:
         for mover in "camera", "light":
             args = ["stage.json", "--resolution", "90x70", "--benchmark", mover, "--frames", "3"]

@@ -172,6 +172,21 @@ static void present(viewer *viewer, double now)
     viewer->present_cost_ms = now_ms() - now;
 }
 
+/* Marks the frame in hand once it is overtaken. A slow one that nothing stands in for yet is
+ * treated like a movement, so that a draft comes first. */
+static void review_frame(viewer *viewer, double now)
+{
+    state *state = &viewer->state;
+    frame *frame = viewer->drawing;
+    if (!frame)
+        return;
+    const bool previewed = viewer->shown && viewer->shown->revision == frame->revision;
+    if (!previewed && !frame->stale && !viewer->unpaced && now >= slow_from_ms(viewer))
+        state_moved(state);
+    if (frame->revision != state->revision || is_in_motion(state))
+        frame->stale = true;
+}
+
 /* ---- Events --------------------------------------------------------------------------------- */
 
 static void handle_window(viewer *viewer, const SDL_WindowEvent *event)
@@ -230,8 +245,7 @@ bool viewer_step(viewer *viewer)
         state->notice.text[0] = '\0';
         viewer->overlay_changed = true;
     }
-    if (viewer->drawing && (viewer->drawing->revision != state->revision || is_in_motion(state)))
-        viewer->drawing->stale = true;
+    review_frame(viewer, now);
     /* The next frame is drawn while this one is presented. */
     if (now >= frame_due_ms(viewer))
         start_frame(viewer, now);
