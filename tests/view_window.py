@@ -221,6 +221,14 @@ class Window(CommandTest):
         self.quit()
         self.assert_same(pixels("shot.png"), self.rendered("square.obj"))
 
+    def test_text_follows_the_scale_of_the_desktop(self) -> None:
+        Path("resources").write_text("Xft.dpi: 192\n")
+        self.env["XENVIRONMENT"] = os.path.abspath("resources")
+        self.open("pyramid.obj")
+        want = self.rendered("pyramid.obj")
+        hint = 2 * 28
+        self.until("the hint is tall", lambda: (self.screen() != want).any((1, 2)).sum() == hint)
+
     def test_the_thumbnailer_entry(self) -> None:
         entry = (Path(GNOMON).parent / "view" / "gnomon.thumbnailer").read_text()
         command = entry.split("\nExec=")[1].splitlines()[0]

@@ -13,6 +13,7 @@ sdl = dependency('sdl2', version: '>= 2.0.18', include_type: 'system', required:
 if not sdl.found()
   subdir_done()
 endif
+x11 = dependency('x11', include_type: 'system') # SDL's own headers need it too
 
 configure_file(input: 'gnomon.desktop.in', output: '@BASENAME@', configuration: entries,
   install_dir: datadir / 'applications',
@@ -47,7 +48,7 @@ viewer_dep = declare_dependency(
         'window.c',
         'worker.c',
       ),
-      dependencies: [app_common_dep, sdl],
+      dependencies: [app_common_dep, sdl, x11],
     ),
     app_commands,
   ],

@@ -137,7 +137,7 @@ static void paint_tools(painter *painter, const frame *frame, progress progress,
         overlay_panel(painter, &panel);
     if (of_camera && state->pointer.inside && state->pointer.drag == DRAG_NONE &&
         !contains(panel.whole, at) && !contains(timeline.whole, at))
-        overlay_probe(painter, frame);
+        overlay_probe(painter, frame, panel.count ? panel.whole.x : state->width);
 }
 
 void overlay_compose(painter *painter, const frame *frame, progress progress)

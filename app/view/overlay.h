@@ -18,4 +18,5 @@ void overlay_guides(painter *painter, const frame *frame);
 void overlay_panel(painter *painter, const panel_layout *panel);
 void overlay_help(painter painter);
 void overlay_timings(painter *painter, const frame *frame, double frames_per_second);
-void overlay_probe(painter *painter, const frame *frame);
+/* Its card stays to the left of `edge`. */
+void overlay_probe(painter *painter, const frame *frame, int edge);

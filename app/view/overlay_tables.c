@@ -81,7 +81,7 @@ static void describe_probe(table *table, probe probe)
     add_row(table, "difference", "%+.2g", probe.light_distance - probe.map_distance);
 }
 
-void overlay_probe(painter *painter, const frame *frame)
+void overlay_probe(painter *painter, const frame *frame, int edge)
 {
     const state *state = painter->state;
     const point at = state->pointer.at;
@@ -93,7 +93,7 @@ void overlay_probe(painter *painter, const frame *frame)
     describe_probe(&table, probe);
     app_rect card = table_size(state, &table, 200);
     const int gap = scaled(state, 18), x = (int)at.x, y = (int)at.y;
-    card.x = x + gap + card.width > state->width ? x - gap - card.width : x + gap;
+    card.x = x + gap + card.width > edge ? x - gap - card.width : x + gap;
     card.y = y + gap + card.height > state->height ? y - gap - card.height : y + gap;
     paint_disc(painter, at, 4 * state->ui_scale, COLOR_BACKDROP);
     paint_disc(painter, at, 2.5 * state->ui_scale, COLOR_ACCENT);

@@ -3,6 +3,8 @@
 #include "app/report.h"
 #include "vector.h"
 
+#include <SDL_syswm.h>
+
 /* Hints yield to the environment variables of the same names. */
 static bool start_sdl(void)
 {
@@ -63,14 +65,16 @@ void window_resize(window *window, state *state, int width, int height)
     window_measure(window, state);
 }
 
-/* Wayland scales the units of a window; X11 only reports its density. */
+/* Wayland scales the units of a window. On X11, desktops announce their scale as Xft.dpi. */
 double window_ui_scale(const window *window, const state *state)
 {
-    float dpi = 0;
-    if (state->pixel_ratio > 1 ||
-        SDL_GetDisplayDPI(SDL_GetWindowDisplayIndex(window->sdl), NULL, &dpi, NULL) != 0)
-        return state->pixel_ratio;
-    return clamp(floorf(dpi / 96 * 4) / 4, 1, 3);
+    SDL_SysWMinfo system = {0};
+    SDL_VERSION(&system.version);
+    SDL_GetWindowWMInfo(window->sdl, &system);
+    const char *dpi = system.subsystem == SDL_SYSWM_X11
+                          ? XGetDefault(system.info.x11.display, "Xft", "dpi")
+                          : NULL;
+    return dpi ? clamp(strtod(dpi, NULL) / 96, 1, 4) : state->pixel_ratio;
 }
 
 double window_refresh_ms(const window *window)
