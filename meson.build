@@ -13,6 +13,9 @@ add_project_arguments('-ffp-contract=off', '-fno-math-errno', '-D_GNU_SOURCE',
 
 avx2_flags = ['-mavx2', '-mbmi', '-mbmi2', '-mpopcnt', '-mlzcnt']
 avx512_flags = avx2_flags + ['-mavx512f', '-mavx512vl', '-mavx512bw', '-mavx512dq']
+# Left to itself, gcc copies structs of vectors in halves, and reading them back whole then stalls.
+avx2_flags += cc.get_supported_arguments('-mmove-max=256', '-mstore-max=256')
+avx512_flags += cc.get_supported_arguments('-mmove-max=512', '-mstore-max=512')
 isas_by_family = {
   'x86_64': {'avx2': avx2_flags, 'avx512': avx512_flags},
   'aarch64': {'neon': []},

@@ -32,6 +32,16 @@ typedef gn_vi gn_vmask; /* what a comparison gives: all bits of a lane, or none 
 
 #define GN_ALL_LANES ((1u << GN_LANES) - 1)
 
+/* Declares `array` with the lanes of `v`. Reading them back from memory is cheaper on x86 than
+ * extracting them, as compilers otherwise would. */
+#define GN_SPILL(array, v)                                                                         \
+    union {                                                                                        \
+        gn_vi whole;                                                                               \
+        uint32_t lanes[GN_LANES];                                                                  \
+    } spilled = {v};                                                                               \
+    __asm__("" : "+m"(spilled));                                                                   \
+    const uint32_t *const array = spilled.lanes
+
 #if defined(GN_FOR_AVX512)
 #include "base/lanes_avx512.h"
 #elif defined(GN_FOR_AVX2)
@@ -52,11 +62,13 @@ GN_INLINE gn_vi gn_splati(int32_t value)
     return value + (gn_vi){0};
 }
 
+/* Typed, unlike memcpy, so that the compiler need not reload everything after a store. */
+typedef gn_vf gn_loose_vf __attribute__((aligned(4)));
+typedef gn_vi gn_loose_vi __attribute__((aligned(4)));
+
 GN_INLINE gn_vf gn_load(const float *from)
 {
-    gn_vf v;
-    memcpy(&v, from, sizeof v);
-    return v;
+    return *(const gn_loose_vf *)from;
 }
 
 GN_INLINE gn_vi gn_loadi(const void *from)
@@ -66,17 +78,14 @@ GN_INLINE gn_vi gn_loadi(const void *from)
     return v;
 }
 
-/* Typed, unlike memcpy, so that the compiler need not reload everything after a store. */
 GN_INLINE void gn_store(float *to, gn_vf v)
 {
-    typedef gn_vf unaligned __attribute__((aligned(4)));
-    *(unaligned *)to = v;
+    *(gn_loose_vf *)to = v;
 }
 
 GN_INLINE void gn_storei(int32_t *to, gn_vi v)
 {
-    typedef gn_vi unaligned __attribute__((aligned(4)));
-    *(unaligned *)to = v;
+    *(gn_loose_vi *)to = v;
 }
 
 /* first, first + 1, ... */

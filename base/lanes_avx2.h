@@ -66,12 +66,6 @@ GN_INLINE gn_vi gn_gather(const void *words, gn_vi index)
     return (gn_vi)_mm256_i32gather_epi32(words, (__m256i)index, 4);
 }
 
-/* Reading the indices back from memory is cheaper than extracting them, as compilers would. */
-#define GN_SPILL(name, index)                                                                      \
-    uint32_t name[GN_LANES];                                                                       \
-    memcpy(name, &(index), sizeof(name));                                                          \
-    __asm__("" : "+m"(name))
-
 GN_INLINE void gn_gather2(const void *words, gn_vi index, gn_vi out[2])
 {
     GN_SPILL(at, index);

@@ -82,9 +82,7 @@ GN_INLINE void gn_transpose(const gn_vf in[4], gn_vf out[4])
 
 GN_INLINE void gn_gather4(const void *words, gn_vi index, gn_vf out[4])
 {
-    uint32_t at[GN_LANES];
-    memcpy(at, &index, sizeof at);
-    __asm__("" : "+m"(at)); /* cheaper to read back than to extract */
+    GN_SPILL(at, index);
     const float *from = words;
     gn_vf rows[4];
     for (int k = 0; k < 4; k++) {

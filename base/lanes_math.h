@@ -127,6 +127,11 @@ GN_INLINE gn_vrange gn_vrange_empty(void)
     return (gn_vrange){gn_splat(FLT_MAX), gn_splat(-FLT_MAX)};
 }
 
+GN_INLINE void gn_vrange_widen(gn_vrange *range, gn_vf v)
+{
+    *range = (gn_vrange){gn_min(v, range->low), gn_max(v, range->high)};
+}
+
 GN_INLINE void gn_vrange_include(gn_vrange *range, gn_vmask mask, gn_vf low, gn_vf high)
 {
     range->low = gn_min(gn_select(mask, low, range->low), range->low);
@@ -139,14 +144,21 @@ GN_INLINE gn_vi gn_round(gn_vf v)
     return (gn_vi)((gn_vu)(v + 0x1.8p23f) - 0x4b400000u);
 }
 
+/* By Estrin's scheme, whose chain of dependent steps is half as long as Horner's. */
+GN_INLINE gn_vf gn_quintic(gn_vf t, const float c[6])
+{
+    const gn_vf square = t * t;
+    return ((t * c[1] + c[0]) + (t * c[3] + c[2]) * square) + (t * c[5] + c[4]) * (square * square);
+}
+
 /* The polynomials below are minimax fits. This one is off by under 3e-05, for normal v > 0. */
 GN_INLINE gn_vf gn_vlog2(gn_vf v)
 {
     const gn_vi exponent = ((gn_vi)v - 0x3f3504f3) >> 23; /* leaves 0.707 to 1.414 */
     const gn_vf t = (gn_vf)((gn_vu)v - ((gn_vu)exponent << 23)) - 1.0f;
     return gn_to_float(exponent) +
-           t * (1.4425974f +
-                t * (-0.72027516f + t * (0.48627514f + t * (-0.39422589f + t * 0.25416193f))));
+           gn_quintic(t, (const float[]){0, 1.4425974f, -0.72027516f, 0.48627514f, -0.39422589f,
+                                         0.25416193f});
 }
 
 /* Off by under 0.0001 of the result, for |v| < 126. */
@@ -162,19 +174,15 @@ GN_INLINE gn_vf gn_vexp2(gn_vf v)
 GN_INLINE gn_vf gn_srgb_encode(gn_vf linear)
 {
     const gn_vf t = gn_sqrt(linear);
-    const gn_vf curve =
-        -10.228374f +
-        t * (387.08366f +
-             t * (-357.72635f + t * (518.10667f + t * (-414.07921f + t * 131.92601f))));
+    const gn_vf curve = gn_quintic(t, (const float[]){-10.228374f, 387.08366f, -357.72635f,
+                                                      518.10667f, -414.07921f, 131.92601f});
     return gn_select(linear <= 0.0031308f, linear * (12.92f * 255), curve);
 }
 
 /* From sRGB's 0..1, off by under 0.0005 of the result. */
 GN_INLINE gn_vf gn_srgb_decode(gn_vf t)
 {
-    const gn_vf curve =
-        0.00088326774f +
-        t * (0.033923323f +
-             t * (0.50754565f + t * (0.71039489f + t * (-0.36898065f + t * 0.11660053f))));
+    const gn_vf curve = gn_quintic(t, (const float[]){0.00088326774f, 0.033923323f, 0.50754565f,
+                                                      0.71039489f, -0.36898065f, 0.11660053f});
     return gn_select(t <= 0.04045f, t * (1 / 12.92f), curve);
 }

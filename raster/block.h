@@ -37,10 +37,17 @@ GN_INLINE void gn_tile_open(gn_tile *tile, gn_rect blocks)
         tile->stale[row] |= gn_rect_columns(blocks);
 }
 
-/* A block with its bounds up to date. While it is stale, `far` is still a bound, but not `near`. */
-GN_INLINE const gn_block *gn_tile_measure(gn_tile *tile, int column, int row)
+/* Brings a block's bounds up to date. While it is stale, `far` is still a bound, but not `near`. */
+GN_INLINE void gn_tile_measure(gn_tile *tile, int column, int row)
 {
     if (tile->stale[row] >> column & 1)
         gn_block_measure(tile, column, row);
-    return &tile->blocks[row][column];
+}
+
+/* Of GN_LANES blocks from `column` on, those in which a nearness might show, as bits from 0. */
+GN_INLINE unsigned gn_tile_admits(const gn_tile *tile, int column, int row, gn_vf nearness)
+{
+    const ptrdiff_t at = row * GN_TILE_COLUMNS + column;
+    return gn_bits(nearness >= gn_max(gn_load((const float *)tile->far + at),
+                                      gn_load((const float *)tile->floor + at)));
 }

@@ -2,8 +2,10 @@
 
 void gn_block_expand(gn_tile *tile, int column, int row)
 {
-    const gn_plane plane = tile->blocks[row][column].plane;
-    const gn_vi id = gn_splati((int32_t)tile->blocks[row][column].id);
+    const int32_t owner = tile->owner[row][column];
+    const gn_plane plane =
+        owner ? tile->planes[row][column] : (gn_plane){.low = GN_NOTHING, .high = GN_NOTHING};
+    const gn_vi id = gn_splati(owner);
     const gn_pattern *pattern = tile->pattern;
     const int pitch = tile->size;
     tile->planar[row] &= ~(1u << column);
@@ -34,7 +36,7 @@ void gn_block_measure(gn_tile *tile, int column, int row)
                 range =
                     (gn_vrange){gn_min(gn_min(a, b), range.low), gn_max(gn_max(a, b), range.high)};
             }
-    tile->blocks[row][column].far = gn_lowest(range.low);
-    tile->blocks[row][column].near = gn_highest(range.high);
+    tile->far[row][column] = gn_lowest(range.low);
+    tile->near[row][column] = gn_highest(range.high);
     tile->stale[row] &= ~(1u << column);
 }

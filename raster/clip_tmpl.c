@@ -70,7 +70,9 @@ static void plane_through(const basis *b, const double f[3], float plane[3])
 const gn_stencil *gn_piece_stencil(const gn_piece *piece, int triangle, gn_stencil *stencil)
 {
     const gn_opacity *o = piece->draw->opacity;
-    if (!o)
+    /* Samples only ask whether a surface is there at all. */
+    if (!o || (!o->texels && !o->colors && !piece->tile->probes &&
+               o->alpha >= GN_MAX(o->cutoff, FLT_MIN)))
         return NULL;
     corner corners[3];
     const basis b = load_triangle(piece, triangle, corners);

@@ -5,13 +5,15 @@
 /* Hierarchical depth (Greene et al. 1993) with one level: the blocks. */
 static bool is_hidden(gn_tile *tile, const gn_bin_entry *entry)
 {
+    const uint32_t columns = gn_rect_columns((gn_rect){.left = entry->left, .right = entry->right});
+    const gn_vf nearest = gn_splat(entry->nearest);
     for (int row = entry->top; row <= entry->bottom; row++)
-        for (int column = entry->left; column <= entry->right; column++) {
-            const gn_block *block = &tile->blocks[row][column];
-            if (entry->nearest >= block->floor && entry->nearest >= block->far &&
-                entry->nearest >= gn_tile_measure(tile, column, row)->far)
-                return false;
-        }
+        for (int first = entry->left; first <= entry->right; first += GN_LANES)
+            GN_EACH_BIT (lane, gn_tile_admits(tile, first, row, nearest) & columns >> first) {
+                gn_tile_measure(tile, first + (int)lane, row);
+                if (entry->nearest >= tile->far[row][first + lane])
+                    return false;
+            }
     return true;
 }
 

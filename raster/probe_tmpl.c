@@ -109,9 +109,10 @@ void gn_probes_cover(gn_probes *p, const gn_triangle *t, gn_rect pixels)
                 continue;
             gn_vf taken = gn_splat(1);
             if (t->stencil) {
-                const gn_vf alpha = gn_saturate(gn_stencil_alpha(t->stencil, x, y));
+                const gn_vf alpha = gn_stencil_alpha(t->stencil, x, y);
                 const float cutoff = t->stencil->opacity->cutoff;
-                taken = cutoff > 0 ? gn_keep(alpha >= cutoff, taken) : alpha;
+                taken = cutoff > 0 ? gn_keep(alpha >= cutoff * 255, taken)
+                                   : gn_saturate(alpha / 255.0f);
             }
             gn_store(p->clear + i, gn_load(p->clear + i) * (1.0f - gn_keep(hidden, taken)));
         }

@@ -50,11 +50,13 @@ void gn_tile_begin(gn_tile *tile, int size, const gn_pattern *pattern, bool with
     tile->sample_stride = size * size + STAGGER;
     tile->under = tile->over = NULL;
     tile->probes = NULL;
-    const gn_block empty = {GN_NOTHING, GN_NOTHING, floor, 0, {0, 0, 0, GN_NOTHING, GN_NOTHING}};
     for (int row = 0; row < size / GN_BLOCK_HEIGHT; row++) {
         tile->planar[row] = UINT32_MAX;
         tile->stale[row] = 0;
-        for (int column = 0; column < size / GN_BLOCK_WIDTH; column++)
-            tile->blocks[row][column] = empty;
+        for (int column = 0; column < GN_TILE_COLUMNS; column++) {
+            tile->far[row][column] = tile->near[row][column] = GN_NOTHING;
+            tile->floor[row][column] = floor;
+            tile->owner[row][column] = 0;
+        }
     }
 }

@@ -41,13 +41,6 @@ typedef struct gn_plane {
     float dx, dy, at_origin, low, high;
 } gn_plane;
 
-typedef struct gn_block {
-    float far, near; /* bounds on its samples; see gn_tile_measure */
-    float floor;     /* nothing farther than this is of interest */
-    uint32_t id;     /* while planar */
-    gn_plane plane;  /* while planar */
-} gn_block;
-
 /* Inclusive, in pixels or in blocks. */
 typedef struct gn_rect {
     int left, top, right, bottom;
@@ -71,7 +64,12 @@ typedef struct gn_tile {
     /* One bit per block, one word per row. */
     uint32_t planar[GN_TILE_ROWS];
     uint32_t stale[GN_TILE_ROWS]; /* drawn to since `far` and `near` were measured */
-    gn_block blocks[GN_TILE_ROWS][GN_TILE_COLUMNS];
+    /* Per block. The last row is for loads that run over. */
+    float far[GN_TILE_ROWS + 1][GN_TILE_COLUMNS],
+        near[GN_TILE_ROWS + 1][GN_TILE_COLUMNS];      /* see gn_tile_measure */
+    float floor[GN_TILE_ROWS + 1][GN_TILE_COLUMNS];   /* nothing farther than this is of interest */
+    int32_t owner[GN_TILE_ROWS + 1][GN_TILE_COLUMNS]; /* a planar block's triangle; 0 if empty */
+    gn_plane planes[GN_TILE_ROWS][GN_TILE_COLUMNS];   /* of the owners */
 
     /* Sample s of pixel (x, y) is at s * sample_stride + y * size + x. */
     int sample_stride;

@@ -43,20 +43,22 @@ GN_INLINE gn_vf gn_affine_at(const float plane[3], gn_vf x, gn_vf y)
     return x * plane[0] + plane[2] + y * plane[1];
 }
 
-/* From the texture's full resolution, so that leaves neither thin out nor swell with distance. */
+/* From 0 to 255. It reads the texture's full resolution, so that leaves neither thin out nor swell
+ * with distance. */
 GN_INLINE gn_vf gn_stencil_alpha(const gn_stencil *stencil, gn_vf x, gn_vf y)
 {
     const gn_opacity *o = stencil->opacity;
     const gn_vf w = 1.0f / gn_affine_at(stencil->one, x, y);
-    gn_vf alpha = gn_splat(o->alpha);
+    gn_vf alpha = gn_splat(o->texels ? o->alpha : o->alpha * 255);
     if (o->colors)
         alpha *= gn_affine_at(stencil->alpha, x, y) * w;
     if (o->texels) {
-        const gn_quad quad =
-            gn_quad_fetch(o->texels, &o->sampler, gn_splati(0), gn_splati(o->width),
-                          gn_splati(o->height), gn_splati(-o->sampler.nearest),
-                          gn_affine_at(stencil->u, x, y) * w, gn_affine_at(stencil->v, x, y) * w);
-        alpha *= gn_quad_channel(&quad, 3, false) / 255.0f;
+        gn_quad quad;
+        gn_quad_locate(&quad, &o->sampler, gn_splati(0), gn_splati(o->width), gn_splati(o->height),
+                       gn_splati(-1), gn_affine_at(stencil->u, x, y) * w,
+                       gn_affine_at(stencil->v, x, y) * w);
+        gn_quad_fetch(&quad, o->texels);
+        alpha *= gn_quad_channel(&quad, 3, false);
     }
     return alpha;
 }

@@ -61,10 +61,9 @@ typedef struct gn_collector {
     gn_arena *arena;
     gn_rect pixels;
     uint8_t layer;
-    uint32_t draw;    /* the last one met */
-    uint32_t flat_id; /* the last triangle that filled a block, */
+    uint32_t draw; /* the last one met */
+    gn_patch flat; /* the last triangle that filled a block */
     bool is_flat;
-    gn_patch flat; /* and its normals */
 } gn_collector;
 
 void gn_patches_from_block(gn_collector *collector, gn_tile *tile, int column, int row);

@@ -101,7 +101,9 @@ GN_INLINE void encode(const gn_canvas *canvas, int v, char *to)
 {
     gn_vf c[4];
     if (canvas->state == GN_CANVAS_WHOLE) {
-        memcpy(c, &canvas->colors[v], sizeof(gn_v3));
+        c[0] = canvas->colors[v].x;
+        c[1] = canvas->colors[v].y;
+        c[2] = canvas->colors[v].z;
         c[3] = canvas->alphas ? canvas->alphas[v] : gn_splat(1);
     } else {
         gn_gather4(canvas->sums, gn_ramp(v * GN_LANES) << 2, c);

@@ -3,6 +3,8 @@
 
 #include "render/band.h"
 
+#define gn_facets_load GN_FN(gn_facets_load)
+
 /* A triangle per lane, in the camera's space. */
 typedef struct gn_facet {
     gn_vi vertices[3];
@@ -15,43 +17,13 @@ typedef struct gn_facet {
     gn_v3 gradients[2];
 } gn_facet;
 
-GN_INLINE gn_vi gn_patch_ids(const gn_patch *patch, int i)
-{
-    return patch->id ? gn_splati((int32_t)patch->id) : gn_patch_word(patch, GN_WORD_ID, i);
-}
+/* Vector v of a patch lies on items[v & mask]: a patch on one triangle needs only one. */
+typedef struct gn_facets {
+    int count, mask;
+    gn_facet items[GN_PATCH_VECTORS];
+} gn_facets;
 
-GN_INLINE gn_facet gn_facet_load(const gn_setup *setup, uint32_t draw, gn_vi ids)
-{
-    const gn_item *item = &setup->items.items[draw];
-    const gn_geometry *geometry = &item->mesh->geometry;
-    const gn_vi triangles = ids - (int32_t)setup->draws.items[draw].first_id;
-    if (geometry->point_radius > 0)
-        return (gn_facet){.vertices = {triangles >> 1, triangles >> 1, triangles >> 1},
-                          .normal.z = gn_splat(-1)};
-    gn_facet f;
-    const gn_vi corners = gn_gather(geometry->corners, triangles),
-                base = gn_gather(geometry->bases, triangles);
-    gn_v3 at[3];
-    for (int k = 0; k < 3; k++) {
-        f.vertices[k] = base + (corners >> 8 * k & 255);
-        at[k] = gn_v3_gather(geometry->positions, f.vertices[k]);
-    }
-    f.local[0] = gn_v3_sub(at[1], at[0]);
-    f.local[1] = gn_v3_sub(at[2], at[0]);
-    f.origin = gn_matrix_point(&item->to_camera, at[0]);
-    const gn_v3 first = gn_matrix_vector(&item->to_camera, f.local[0]);
-    const gn_v3 second = gn_matrix_vector(&item->to_camera, f.local[1]);
-    const gn_v3 area = gn_v3_cross(first, second);
-    const gn_vf per_area = gn_inverse_sqrt(gn_v3_dot(area, area));
-    const gn_v3 unit = gn_v3_scale(area, per_area), dual = gn_v3_scale(unit, per_area);
-    f.gradients[0] = gn_v3_cross(second, dual);
-    f.gradients[1] = gn_v3_cross(dual, first);
-    f.normal = gn_v3_negate_where(gn_splati(-setup->draws.items[draw].mirrored), unit);
-    f.back = item->front_only ? gn_splati(0)
-                              : (setup->stage.lens.perspective ? gn_v3_dot(f.normal, f.origin)
-                                                               : f.normal.z) > 0.0f;
-    return f;
-}
+void gn_facets_load(gn_facets *facets, const gn_setup *setup, const gn_patch *patch);
 
 typedef struct gn_weights {
     gn_vf second, third;
@@ -86,13 +58,20 @@ GN_INLINE gn_vi gn_smooth_pack(gn_v3 n)
     return (x & 0xffff) | (gn_vi)((gn_vu)y << 16);
 }
 
-GN_INLINE gn_v3 gn_patch_smooth(const gn_patch *patch, int i)
+/* Of all its fragments. */
+GN_INLINE void gn_patch_smooth(const gn_patch *patch, gn_v3 *restrict normals)
 {
-    if (!patch->words)
-        return gn_v3_splat(patch->smooth);
-    const gn_vi word = gn_patch_word(patch, GN_WORD_SMOOTH, i);
-    const gn_vf x = gn_to_float((gn_vi)((gn_vu)word << 16) >> 16), y = gn_to_float(word >> 16);
-    const gn_vf z = gn_abs(x) + gn_abs(y) - 32767.0f, fold = gn_at_least(z, 0);
-    return gn_v3_normalize(
-        (gn_v3){x - gn_negate_where(x < 0.0f, fold), y - gn_negate_where(y < 0.0f, fold), z});
+    const int vectors = patch->padded / GN_LANES;
+    const gn_v3 flat = gn_v3_splat(patch->smooth);
+    for (int v = 0; !patch->words && v < vectors; v++)
+        normals[v] = flat;
+    for (int v = 0; patch->words && v < vectors; v++) {
+        const gn_vi word = gn_patch_word(patch, GN_WORD_SMOOTH, v * GN_LANES);
+        const gn_vf x = gn_to_float((gn_vi)((gn_vu)word << 16) >> 16), y = gn_to_float(word >> 16);
+        const gn_vf z = gn_abs(x) + gn_abs(y) - 32767.0f, fold = gn_at_least(z, 0);
+        normals[v] =
+            (gn_v3){x - gn_negate_where(x < 0.0f, fold), y - gn_negate_where(y < 0.0f, fold), z};
+    }
+    for (int v = 0; patch->words && v < vectors; v++)
+        normals[v] = gn_v3_normalize(normals[v]);
 }

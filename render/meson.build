@@ -7,6 +7,8 @@ sources += files(
 
 kernel_sources += files(
   'canvas_tmpl.c',
+  'describe_tmpl.c',
+  'facet_tmpl.c',
   'frame_tmpl.c',
   'light_tmpl.c',
   'paint_tmpl.c',

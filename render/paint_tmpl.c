@@ -22,13 +22,12 @@ static void paint_visibility(easel *e)
 {
     gn_surface *s = &e->surface;
     const gn_lamp *lamp = e->painting->lamp;
+    gn_patch_points(&s->band->receivers.lens, s->patch, s->at.position);
     for (int v = 0; v < s->vectors; v++) {
         const int i = v * GN_LANES;
-        const gn_v3 to_light =
-            lamp->plan.perspective
-                ? gn_v3_sub(gn_v3_splat(lamp->position),
-                            gn_patch_point(&s->band->receivers.lens, s->patch, i))
-                : gn_v3_splat(lamp->to_light);
+        const gn_v3 to_light = lamp->plan.perspective
+                                   ? gn_v3_sub(gn_v3_splat(lamp->position), s->at.position[v])
+                                   : gn_v3_splat(lamp->to_light);
         const gn_vmask faces =
             (gn_v3_dot(gn_patch_normal(s->patch, i), to_light) > 0.0f) | -(s->patch->thickness > 0);
         const gn_vf seen =

@@ -1,8 +1,7 @@
 /* Turns a block's samples into fragments, and sorts those into patches. */
 #include "raster/block.h"
-#include "render/facet.h"
-
-#include <math.h>
+#include "render/band.h"
+#include "render/describe.h"
 
 /* A patch's fragments are within this share of their depth from each other, so that one level of
  * a light's map suits them all. */
@@ -106,118 +105,18 @@ static void take_alike(gn_collector *c, fragments *rest, fragments *taken)
     rest->count = left;
 }
 
-/* A triangle per lane, with its vertex normals in the mesh's space. */
-typedef struct shape {
-    gn_facet facet;
-    gn_v3 normals[3];
-} shape;
-
-GN_INLINE shape load_shape(const gn_collector *c, gn_vi ids)
+GN_INLINE void add_patch(gn_collector *c, gn_patch *patch)
 {
-    const float *normals = setup_of(c)->items.items[c->draw].mesh->normals;
-    shape s;
-    s.facet = gn_facet_load(setup_of(c), c->draw, ids);
-    for (int k = 0; k < 3; k++)
-        s.normals[k] =
-            normals ? gn_v3_gather(normals, s.facet.vertices[k]) : gn_v3_grey(gn_splat(0));
-    return s;
-}
-
-typedef struct lie {
-    gn_v3 face, smooth; /* on the side that is seen */
-    gn_vf bend, relief;
-} lie;
-
-GN_INLINE lie lie_at(const gn_item *item, const shape *s, gn_v3 point)
-{
-    const gn_facet *f = &s->facet;
-    lie l = {.face = gn_v3_negate_where(f->back, f->normal)};
-    l.smooth = l.face;
-    if (!item->mesh->normals)
-        return l;
-    const gn_weights w = gn_facet_weights(f, point);
-    l.smooth = gn_v3_normalize(gn_matrix_vector(&item->normals, gn_v3_weigh(w, s->normals)));
-    const bool is_point = item->mesh->geometry.point_radius > 0;
-    l.smooth = gn_v3_negate_where(is_point ? gn_v3_dot(l.smooth, point) > 0.0f : f->back, l.smooth);
-    const gn_v3 apart = gn_v3_sub(l.smooth, l.face);
-    l.bend = gn_saturate(gn_sqrt(gn_v3_dot(apart, apart)));
-    /* The weighted height of the planes that touch the smooth surface at the vertices. */
-    const gn_v3 offset = gn_v3_step(gn_v3_scale(f->local[0], -w.second), f->local[1], -w.third);
-    gn_vf heights[3];
-    for (int k = 0; k < 3; k++) {
-        const gn_v3 to_vertex = k ? gn_v3_add(offset, f->local[k - 1]) : offset;
-        heights[k] = gn_at_least(gn_negate_where(f->back, gn_v3_dot(to_vertex, s->normals[k])), 0);
-    }
-    l.relief = gn_clamp(gn_weigh(w, heights[0], heights[1], heights[2]) * item->scale, 0, 1);
-    return l;
-}
-
-typedef struct bounds {
-    gn_v3 low, high;
-} bounds;
-
-GN_INLINE bounds grow(bounds b, gn_v3 p)
-{
-    return (bounds){{gn_min(p.x, b.low.x), gn_min(p.y, b.low.y), gn_min(p.z, b.low.z)},
-                    {gn_max(p.x, b.high.x), gn_max(p.y, b.high.y), gn_max(p.z, b.high.z)}};
-}
-
-#define NO_BOUNDS ((bounds){gn_v3_grey(gn_splat(FLT_MAX)), gn_v3_grey(gn_splat(-FLT_MAX))})
-
-GN_INLINE void add_patch(gn_collector *c, gn_patch *patch, bounds b)
-{
-    const float low[3] = {gn_lowest(b.low.x), gn_lowest(b.low.y), gn_lowest(b.low.z)};
-    const float high[3] = {gn_highest(b.high.x), gn_highest(b.high.y), gn_highest(b.high.z)};
-    float squared = 0;
-    for (int k = 0; k < 3; k++) {
-        patch->center[k] = low[k] / 2 + high[k] / 2;
-        squared += (high[k] - low[k]) * (high[k] - low[k]);
-    }
     const gn_item *item = &setup_of(c)->items.items[c->draw];
-    patch->radius = sqrtf(squared) * 0.501f + item->slack;
+    gn_patch_enclose(patch, &c->band->receivers.lens);
+    patch->radius += item->slack;
     patch->layer = c->layer;
     patch->receives = item->receives;
-    patch->draw = c->draw;
     patch->slack = item->slack;
     patch->thickness = 4 * item->mesh->geometry.point_radius * item->scale;
     patch->first = (uint32_t)c->group->padded;
     c->group->padded += patch->padded;
     c->group->failed |= !GN_PUSH(&c->group->patches, *patch);
-}
-
-/* Fills in the words that describe the surface, and the mean normal. */
-static bounds describe(const gn_collector *c, gn_patch *patch, int32_t *words)
-{
-    const gn_item *item = &setup_of(c)->items.items[c->draw];
-    const ptrdiff_t stride = patch->padded;
-    bounds b = NO_BOUNDS;
-    gn_v3 sum = gn_v3_grey(gn_splat(0)); /* of small integers, so exact in any order */
-    shape s;
-    for (int i = 0; i < patch->padded; i += GN_LANES) {
-        if (i == 0 || !patch->id)
-            s = load_shape(c, gn_patch_ids(patch, i));
-        const gn_v3 point = gn_patch_point(&c->band->receivers.lens, patch, i);
-        const lie l = lie_at(item, &s, point);
-        const gn_vi normal = gn_normal_pack(l.face),
-                    bend = gn_mini(gn_to_int(l.bend * 255.0f) + 2, gn_splati(255));
-        gn_storei(words + GN_WORD_NORMAL * stride + i, normal);
-        gn_storei(words + GN_WORD_RELIEF * stride + i, ((gn_vi)l.relief & ~255) | bend);
-        gn_storei(words + GN_WORD_SMOOTH * stride + i, gn_smooth_pack(l.smooth));
-        b = grow(b, point);
-        sum = gn_v3_add(sum, (gn_v3){gn_normal_field(normal, 0), gn_normal_field(normal, 10),
-                                     gn_normal_field(normal, 20)});
-    }
-    float total[3] = {0};
-    for (int lane = 0; lane < GN_LANES; lane++) {
-        total[0] += sum.x[lane];
-        total[1] += sum.y[lane];
-        total[2] += sum.z[lane];
-    }
-    const float per_length =
-        1 / sqrtf(total[0] * total[0] + total[1] * total[1] + total[2] * total[2] + 1);
-    for (int k = 0; k < 3; k++)
-        patch->normal[k] = total[k] * per_length;
-    return b;
 }
 
 static void add_fragments(gn_collector *c, gn_patch patch, const fragments *list, int first,
@@ -233,6 +132,7 @@ static void add_fragments(gn_collector *c, gn_patch patch, const fragments *list
     const int32_t id = list->words[GN_WORD_ID][first],
                   all_samples = (1 << c->band->sight.samples) - 1;
     gn_vmask one_id = gn_splati(-1), full = one_id;
+    gn_vrange nearness = gn_vrange_empty();
     for (int i = 0; i < patch.padded; i += GN_LANES) {
         gn_vi found[FOUND_WORDS];
         for (int k = 0; k < FOUND_WORDS; k++) {
@@ -242,60 +142,56 @@ static void add_fragments(gn_collector *c, gn_patch patch, const fragments *list
             gn_storei(words + (ptrdiff_t)k * patch.padded + i, found[k]);
         }
         one_id &= found[GN_WORD_ID] == id;
+        gn_vrange_widen(&nearness, (gn_vf)found[GN_WORD_NEARNESS]);
         full &= (found[GN_WORD_PLACE] >> 16 & 0xffff) == all_samples;
     }
     patch.words = words;
     patch.id = gn_all(one_id) ? (uint32_t)id : 0;
     patch.whole = count == GN_BLOCK_PIXELS && gn_all(full);
-    add_patch(c, &patch, describe(c, &patch, words));
-}
-
-/* Remembers whether a triangle's shading normal is the same all over. */
-static void study_triangle(gn_collector *c, uint32_t id)
-{
-    const gn_item *item = &setup_of(c)->items.items[c->draw];
-    const shape s = load_shape(c, gn_splati((int32_t)id));
-    const gn_v3 first = gn_v3_sub(s.normals[1], s.normals[0]),
-                second = gn_v3_sub(s.normals[2], s.normals[0]);
-    const lie l = lie_at(item, &s, s.facet.origin);
-    c->flat_id = id;
-    c->is_flat = (gn_v3_dot(first, first) + gn_v3_dot(second, second))[0] < 1e-6f &&
-                 item->mesh->geometry.point_radius == 0;
-    c->flat = (gn_patch){.count = GN_BLOCK_PIXELS,
-                         .padded = GN_BLOCK_PIXELS,
-                         .whole = true,
-                         .id = id,
-                         .normal = {l.face.x[0], l.face.y[0], l.face.z[0]},
-                         .smooth = {l.smooth.x[0], l.smooth.y[0], l.smooth.z[0]},
-                         .bend = l.bend[0]};
+    patch.draw = c->draw;
+    patch.far = gn_lowest(nearness.low);
+    patch.near = gn_highest(nearness.high);
+    gn_patch_describe(&patch, setup_of(c), words);
+    add_patch(c, &patch);
 }
 
 /* A planar block on a flat triangle needs no fragments of its own. */
-static bool add_flat(gn_collector *c, gn_patch corner, const gn_block *block)
+static bool add_flat(gn_collector *c, gn_patch corner, const gn_tile *tile, int column, int row)
 {
-    const gn_lens *lens = &c->band->receivers.lens;
-    draw_of(c, block->id);
-    if (block->id != c->flat_id)
-        study_triangle(c, block->id);
-    if (!c->is_flat || block->near - block->far > depth_tolerance(lens, block->far))
-        return false;
+    const uint32_t id = (uint32_t)tile->owner[row][column];
+    draw_of(c, id);
+    if (id != c->flat.id) {
+        c->flat = (gn_patch){.count = GN_BLOCK_PIXELS,
+                             .padded = GN_BLOCK_PIXELS,
+                             .whole = true,
+                             .draw = c->draw,
+                             .id = id};
+        c->is_flat = gn_patch_describe_flat(&c->flat, setup_of(c));
+    }
     gn_patch patch = c->flat;
+    patch.far = tile->far[row][column];
+    patch.near = tile->near[row][column];
+    if (!c->is_flat ||
+        patch.near - patch.far > depth_tolerance(&c->band->receivers.lens, patch.far))
+        return false;
+    const gn_plane *plane = &tile->planes[row][column];
     patch.x = corner.x;
     patch.y = corner.y;
-    patch.plane[0] = block->plane.dx;
-    patch.plane[1] = block->plane.dy;
-    patch.plane[2] = (float)(patch.x - c->pixels.left) * block->plane.dx + block->plane.at_origin +
-                     (float)(patch.y - c->pixels.top) * block->plane.dy;
-    add_patch(c, &patch, grow(NO_BOUNDS, gn_patch_corners(lens, &patch)));
+    patch.plane[0] = plane->dx;
+    patch.plane[1] = plane->dy;
+    patch.plane[2] = (float)(column * GN_BLOCK_WIDTH) * plane->dx + plane->at_origin +
+                     (float)(row * GN_BLOCK_HEIGHT) * plane->dy;
+    add_patch(c, &patch);
     return true;
 }
 
 void gn_patches_from_block(gn_collector *c, gn_tile *tile, int column, int row)
 {
-    const gn_block *block = &tile->blocks[row][column];
+
     const gn_patch corner = {.x = (uint16_t)(c->pixels.left + column * GN_BLOCK_WIDTH),
                              .y = (uint16_t)(c->pixels.top + row * GN_BLOCK_HEIGHT)};
-    if (gn_tile_is_planar(tile, column, row) && (block->id == 0 || add_flat(c, corner, block)))
+    if (gn_tile_is_planar(tile, column, row) &&
+        (tile->owner[row][column] == 0 || add_flat(c, corner, tile, column, row)))
         return;
     gn_tile_expand(tile, (gn_rect){column, row, column, row});
     fragments found, taken;

@@ -7,22 +7,25 @@ typedef struct recording {
     gn_matrix to_world;
 } recording;
 
-/* One word per lane, or three for a normal. */
-static gn_v3 values_at(const recording *r, const gn_patch *patch, size_t first, int i)
+/* One word per fragment in x, or three for a normal. */
+static void find_values(const recording *r, const gn_patch *patch, size_t first, gn_v3 *values)
 {
     const gn_renderer *renderer = r->band->renderer;
-    switch (r->output->kind) {
-    case GN_OUTPUT_DEPTH:
-        return gn_v3_grey(gn_patch_point(&r->band->receivers.lens, patch, i).z *
-                          (float)(1 / renderer->setup.stage.per_unit));
-    case GN_OUTPUT_NORMAL:
-        return gn_matrix_vector(&r->to_world, gn_patch_smooth(patch, i));
-    case GN_OUTPUT_ID:
-        return gn_v3_grey(
-            (gn_vf)gn_splati((int32_t)renderer->setup.items.items[patch->draw].object));
-    default:
-        return gn_v3_grey(gn_load(renderer->findings.items + first + i));
-    }
+    const gn_output_kind kind = r->output->kind;
+    if (kind == GN_OUTPUT_DEPTH)
+        gn_patch_points(&r->band->receivers.lens, patch, values);
+    if (kind == GN_OUTPUT_NORMAL)
+        gn_patch_smooth(patch, values);
+    for (size_t v = 0; v < patch->padded / GN_LANES; v++)
+        if (kind == GN_OUTPUT_DEPTH)
+            values[v].x = values[v].z * (float)(1 / renderer->setup.stage.per_unit);
+        else if (kind == GN_OUTPUT_NORMAL)
+            values[v] = gn_matrix_vector(&r->to_world, values[v]);
+        else if (kind == GN_OUTPUT_ID)
+            values[v] = gn_v3_grey(
+                (gn_vf)gn_splati((int32_t)renderer->setup.items.items[patch->draw].object));
+        else
+            values[v] = gn_v3_grey(gn_load(renderer->findings.items + first + v * GN_LANES));
 }
 
 static void record_patch(const recording *r, const gn_patch *patch, size_t first, gn_rect pixels)
@@ -30,8 +33,10 @@ static void record_patch(const recording *r, const gn_patch *patch, size_t first
     const size_t size = gn_output_pixel_size(r->output);
     char *corner = gn_output_at(r->band, r->output, patch->x, patch->y);
     const size_t stride = gn_output_stride(r->band, r->output);
+    gn_v3 all[GN_PATCH_VECTORS];
+    find_values(r, patch, first, all);
     for (int i = 0; i < patch->count; i += GN_LANES) {
-        const gn_v3 values = values_at(r, patch, first, i);
+        const gn_v3 values = all[i / GN_LANES];
         const gn_vi pixel = gn_pixel_of_place(gn_patch_place(patch, i)), x = pixel & 15,
                     y = pixel >> 4;
         GN_EACH_BIT (lane,

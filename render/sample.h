@@ -3,6 +3,7 @@
 
 #include "raster/texel.h"
 #include "scenes/texture.h"
+#include "shadow/fragment.h"
 
 #define gn_sample GN_FN(gn_sample)
 
@@ -16,6 +17,6 @@ typedef struct gn_texel {
     gn_vf alpha;
 } gn_texel;
 
-/* Alpha is 1 unless asked for. */
-gn_texel gn_sample(const gn_texture *texture, const gn_sampler *sampler, const gn_uv *at,
-                   bool with_alpha);
+/* Reads up to a patch's worth of vectors. Alpha is 1 unless asked for. */
+void gn_sample(const gn_texture *texture, const gn_sampler *sampler, const gn_uv *at, int vectors,
+               bool with_alpha, gn_texel *out);

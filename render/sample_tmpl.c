@@ -20,53 +20,71 @@ GN_INLINE gn_vf level_of_detail(const gn_texture *texture, const gn_uv *at)
                   gn_splat((float)(texture->level_count - 1)));
 }
 
-GN_INLINE gn_texel read_level(const gn_texture *texture, const gn_sampler *sampler, const gn_uv *at,
-                              gn_vi level, gn_vmask nearest, bool encoded, bool with_alpha)
+/* Reads the level below each lane's detail or, with `second`, mixes in the one above. */
+GN_INLINE void read_level(const gn_texture *texture, gn_sampler sampler, const gn_uv *at,
+                          const gn_vf *details, int vectors, bool second, bool encoded,
+                          bool with_alpha, gn_texel *restrict out)
 {
-    const gn_vi one = gn_splati(1);
-    const gn_vi start = gn_all(level == level[0]) ? gn_splati(texture->level_starts[level[0]])
-                                                  : gn_gather(texture->level_starts, level);
-    const gn_quad quad = gn_quad_fetch(
-        texture->texels, sampler, start, gn_maxi(gn_splati(texture->width) >> level, one),
-        gn_maxi(gn_splati(texture->height) >> level, one), nearest, at->u, at->v);
-    return (gn_texel){{gn_quad_channel(&quad, 0, encoded), gn_quad_channel(&quad, 1, encoded),
-                       gn_quad_channel(&quad, 2, encoded)},
-                      with_alpha ? gn_quad_channel(&quad, 3, false) : gn_splat(255)};
+    gn_quad quads[GN_PATCH_VECTORS];
+    const gn_vi one = gn_splati(1), width = gn_splati(texture->width),
+                height = gn_splati(texture->height);
+    for (int v = 0; v < vectors; v++) {
+        gn_vi level = gn_to_int(details[v]);
+        level = second ? level - (details[v] > gn_to_float(level)) : level;
+        gn_quad_locate(&quads[v], &sampler, gn_gather(texture->level_starts, level),
+                       gn_maxi(width >> level, one), gn_maxi(height >> level, one),
+                       details[v] == 0.0f, at[v].u, at[v].v);
+    }
+    const uint32_t *texels = texture->texels;
+    for (int v = 0; v < vectors; v++)
+        gn_quad_fetch(&quads[v], texels);
+    for (int v = 0; v < vectors; v++) {
+        const gn_v3 rgb = {gn_quad_channel(&quads[v], 0, encoded),
+                           gn_quad_channel(&quads[v], 1, encoded),
+                           gn_quad_channel(&quads[v], 2, encoded)};
+        out[v].rgb = second ? gn_v3_mix(out[v].rgb, rgb, details[v] - gn_floor(details[v])) : rgb;
+    }
+    for (int v = 0; with_alpha && v < vectors; v++) {
+        const gn_vf alpha = gn_quad_channel(&quads[v], 3, false) / 255.0f;
+        out[v].alpha =
+            second ? gn_mix(out[v].alpha, alpha, details[v] - gn_floor(details[v])) : alpha;
+    }
 }
 
 /* sRGB texels are blended as squares, which is close to blending them in linear light and needs
  * the exact curve once instead of eight times. */
-GN_INLINE gn_texel read_levels(const gn_texture *texture, const gn_sampler *sampler,
-                               const gn_uv *at, bool encoded, bool with_alpha)
+GN_INLINE void read_levels(const gn_texture *texture, const gn_sampler *sampler, const gn_uv *at,
+                           int vectors, bool encoded, bool with_alpha, gn_texel *restrict out)
 {
-    const gn_vf detail = level_of_detail(texture, at);
-    const gn_vi level = gn_to_int(detail);
-    const gn_vf share = detail - gn_to_float(level);
-    gn_texel t = read_level(texture, sampler, at, level, (detail == 0.0f) & -sampler->nearest,
-                            encoded, with_alpha);
-    if (gn_any(share > 0.0f)) {
-        const gn_texel next = read_level(texture, sampler, at, level - (share > 0.0f), gn_splati(0),
-                                         encoded, with_alpha);
-        t = (gn_texel){gn_v3_mix(t.rgb, next.rgb, share), gn_mix(t.alpha, next.alpha, share)};
+    gn_vf details[GN_PATCH_VECTORS], most = {0};
+    for (int v = 0; v < vectors; v++) {
+        details[v] = level_of_detail(texture, &at[v]);
+        most = gn_max(details[v], most);
+        out[v].alpha = gn_splat(1);
     }
-    t.alpha /= 255.0f;
-    if (!encoded)
-        return (gn_texel){gn_v3_scale(t.rgb, gn_splat(1.0f / 255)), t.alpha};
-    const gn_v3 squares = gn_v3_scale(t.rgb, gn_splat(1.0f / (255 * 255)));
-    return (gn_texel){{gn_srgb_decode(gn_sqrt(squares.x)), gn_srgb_decode(gn_sqrt(squares.y)),
-                       gn_srgb_decode(gn_sqrt(squares.z))},
-                      t.alpha};
+    read_level(texture, *sampler, at, details, vectors, false, encoded, with_alpha, out);
+    if (gn_any(most > 0.0f))
+        read_level(texture, *sampler, at, details, vectors, true, encoded, with_alpha, out);
+    for (int v = 0; v < vectors; v++) {
+        const gn_v3 c =
+            gn_v3_scale(out[v].rgb, gn_splat(encoded ? 1.0f / (255 * 255) : 1.0f / 255));
+        out[v].rgb = encoded ? (gn_v3){gn_sqrt(c.x), gn_sqrt(c.y), gn_sqrt(c.z)} : c;
+    }
+    for (int v = 0; encoded && v < vectors; v++)
+        out[v].rgb = (gn_v3){gn_srgb_decode(out[v].rgb.x), gn_srgb_decode(out[v].rgb.y),
+                             gn_srgb_decode(out[v].rgb.z)};
 }
 
-gn_texel gn_sample(const gn_texture *texture, const gn_sampler *sampler, const gn_uv *at,
-                   bool with_alpha)
+void gn_sample(const gn_texture *texture, const gn_sampler *sampler, const gn_uv *at, int vectors,
+               bool with_alpha, gn_texel *out)
 {
-    gn_uv moved;
-    if (sampler->transformed) {
-        moved = transformed(sampler->uv_matrix, at);
-        at = &moved;
-    }
+    gn_uv moved[GN_PATCH_VECTORS];
+    for (int v = 0; sampler->transformed && v < vectors; v++)
+        moved[v] = transformed(sampler->uv_matrix, &at[v]);
+    at = sampler->transformed ? moved : at;
     with_alpha &= !texture->opaque;
-    return texture->linear ? read_levels(texture, sampler, at, false, with_alpha)
-                           : read_levels(texture, sampler, at, true, with_alpha);
+    if (texture->linear)
+        read_levels(texture, sampler, at, vectors, false, with_alpha, out);
+    else
+        read_levels(texture, sampler, at, vectors, true, with_alpha, out);
 }

@@ -155,6 +155,17 @@ static void place_draws(void *context, size_t job, int thread)
     }
 }
 
+static gn_studio studio_seen_by(const gn_transform *world_to_camera)
+{
+    gn_studio room;
+    gn_vec3_store(room.up, gn_transform_column(world_to_camera, 1));
+    gn_vec3_store(room.windows[0],
+                  gn_transform_vector(world_to_camera, (gn_vec3){-0.48, 0.6, 0.64}));
+    gn_vec3_store(room.windows[1],
+                  gn_transform_vector(world_to_camera, (gn_vec3){0.8, 0.36, -0.48}));
+    return room;
+}
+
 bool gn_setup_prepare(gn_setup *setup, gn_frame_desc *frame, gn_team *team, gn_error *err)
 {
     if (!frame->scene)
@@ -170,6 +181,7 @@ bool gn_setup_prepare(gn_setup *setup, gn_frame_desc *frame, gn_team *team, gn_e
                                 &setup->matrices, err))
         return false;
     gn_stage_aim(&setup->stage, &setup->matrices, frame->scene->anchor, width, height);
+    setup->studio = studio_seen_by(&setup->matrices.world_to_camera);
     const bool perspective = setup->stage.lens.perspective;
     setup->camera = (gn_view){.transform = GN_IDENTITY,
                               .perspective = perspective,

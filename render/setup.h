@@ -20,7 +20,13 @@ typedef struct gn_item {
     bool receives;
 } gn_item;
 
+/* Where ambient light comes from: directions that are fixed in the world, in the camera's space. */
+typedef struct gn_studio {
+    float up[3], windows[2][3];
+} gn_studio;
+
 typedef struct gn_setup {
+    gn_studio studio;
     gn_stage stage;
     gn_view camera; /* without grids or layers */
     gn_camera_matrices matrices;

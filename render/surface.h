@@ -6,11 +6,11 @@
 #define gn_surface_load GN_FN(gn_surface_load)
 #define gn_surface_light GN_FN(gn_surface_light)
 
-enum { GN_PATCH_VECTORS = GN_PATCH_FRAGMENTS / GN_LANES };
-
 /* Points to be lit. */
 typedef struct gn_spots {
-    gn_v3 position[GN_PATCH_VECTORS], normal[GN_PATCH_VECTORS], to_eye[GN_PATCH_VECTORS];
+    gn_v3 position[GN_PATCH_VECTORS], normal[GN_PATCH_VECTORS];
+    gn_v3 to_eye[GN_PATCH_VECTORS]; /* only once `has_eye` */
+    bool has_eye;
 } gn_spots;
 
 typedef struct gn_surface {

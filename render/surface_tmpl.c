@@ -5,13 +5,21 @@
 #include "render/facet.h"
 #include "render/sample.h"
 
-/* A vector of fragments on their triangles. */
-typedef struct site {
-    gn_facet facet;
-    gn_vf corner_uvs[2][3][2];
-    gn_weights weights;
-    gn_uv uvs[2];
-} site;
+/* A patch's fragments on their triangles. */
+typedef struct sites {
+    gn_facets facets;
+    gn_weights weights[GN_PATCH_VECTORS];
+    struct corner_uvs {
+        gn_vf u, v;                 /* at vertex 0 */
+        gn_vf du[2], dv[2];         /* from there to vertices 1 and 2 */
+    } corners[2][GN_PATCH_VECTORS]; /* per UV set, beside the facets */
+    gn_uv uvs[2][GN_PATCH_VECTORS];
+} sites;
+
+GN_INLINE const gn_facet *facet_at(const sites *at, int v)
+{
+    return &at->facets.items[v & at->facets.mask];
+}
 
 static bool has_map(const gn_material *material, gn_map map)
 {
@@ -32,99 +40,115 @@ static unsigned uv_sets_read(const gn_surface *s)
     return sets;
 }
 
-GN_INLINE gn_v3 to_eye(const gn_lens *lens, gn_v3 point)
+static void load_corner_uvs(const float *uvs, const gn_facets *facets,
+                            struct corner_uvs *restrict out)
 {
-    return lens->perspective ? gn_v3_scale(point, -gn_inverse_sqrt(gn_v3_dot(point, point)))
-                             : (gn_v3){gn_splat(0), gn_splat(0), gn_splat(-1)};
-}
-
-GN_INLINE void load_triangles(const gn_surface *s, int v, unsigned sets, site *at)
-{
-    at->facet = gn_facet_load(&s->band->renderer->setup, s->patch->draw,
-                              gn_patch_ids(s->patch, v * GN_LANES));
-    GN_EACH_BIT (set, sets)
-        for (int k = 0; k < 3; k++) {
-            gn_vi words[2] = {{0}, {0}};
-            if (s->item->mesh->uvs[set])
-                gn_gather2(s->item->mesh->uvs[set], at->facet.vertices[k] << 1, words);
-            at->corner_uvs[set][k][0] = (gn_vf)words[0];
-            at->corner_uvs[set][k][1] = (gn_vf)words[1];
-        }
+    for (int v = 0; v < facets->count; v++) {
+        gn_vi c[3][2] = {0};
+        for (int k = 0; uvs && k < 3; k++)
+            gn_gather2(uvs, facets->items[v].vertices[k] << 1, c[k]);
+        const gn_vf u = (gn_vf)c[0][0], w = (gn_vf)c[0][1];
+        out[v] = (struct corner_uvs){u,
+                                     w,
+                                     {(gn_vf)c[1][0] - u, (gn_vf)c[2][0] - u},
+                                     {(gn_vf)c[1][1] - w, (gn_vf)c[2][1] - w}};
+    }
 }
 
 /* Derivatives come from where the neighbouring pixels' rays meet the triangle's plane (Igehy,
  * Tracing ray differentials, 1999), so they need no neighbouring fragments. */
-GN_INLINE void interpolate_uvs(const gn_lens *lens, gn_v3 point, unsigned sets, site *at)
+static void interpolate_uvs(const gn_surface *s, unsigned set, sites *restrict at)
 {
-    const gn_facet *f = &at->facet;
-    const gn_v3 ray = lens->perspective ? point : (gn_v3){gn_splat(0), gn_splat(0), gn_splat(1)};
-    const gn_vf per_facing = 1.0f / gn_v3_dot(f->normal, ray),
-                spread = lens->perspective ? point.z : gn_splat(1);
-    gn_vf per_x[2], per_y[2];
-    for (int k = 0; k < 2; k++) {
-        const gn_vf slide = gn_v3_dot(f->gradients[k], ray) * per_facing;
-        per_x[k] = (f->gradients[k].x - slide * f->normal.x) * (spread * lens->per_x);
-        per_y[k] = (f->gradients[k].y - slide * f->normal.y) * (spread * lens->per_y);
-    }
-    GN_EACH_BIT (set, sets) {
-        gn_vf(*c)[2] = at->corner_uvs[set];
-        const gn_vf u1 = c[1][0] - c[0][0], u2 = c[2][0] - c[0][0], v1 = c[1][1] - c[0][1],
-                    v2 = c[2][1] - c[0][1];
-        at->uvs[set] = (gn_uv){gn_weigh(at->weights, c[0][0], c[1][0], c[2][0]),
-                               gn_weigh(at->weights, c[0][1], c[1][1], c[2][1]),
-                               u1 * per_x[0] + u2 * per_x[1],
-                               v1 * per_x[0] + v2 * per_x[1],
-                               u1 * per_y[0] + u2 * per_y[1],
-                               v1 * per_y[0] + v2 * per_y[1]};
+    const gn_lens lens = s->band->receivers.lens;
+    const gn_v3 ahead = {gn_splat(0), gn_splat(0), gn_splat(1)};
+    load_corner_uvs(s->item->mesh->uvs[set], &at->facets, at->corners[set]);
+    gn_vf per_facing[GN_PATCH_VECTORS];
+    for (int v = 0; v < s->vectors; v++)
+        per_facing[v] =
+            1.0f / gn_v3_dot(facet_at(at, v)->normal, lens.perspective ? s->at.position[v] : ahead);
+    for (int v = 0; v < s->vectors; v++) {
+        const gn_facet *f = facet_at(at, v);
+        const gn_v3 ray = lens.perspective ? s->at.position[v] : ahead;
+        gn_vf per_x[2], per_y[2];
+        for (int k = 0; k < 2; k++) {
+            const gn_vf slide = gn_v3_dot(f->gradients[k], ray) * per_facing[v];
+            per_x[k] = (f->gradients[k].x - slide * f->normal.x) * (ray.z * lens.per_x);
+            per_y[k] = (f->gradients[k].y - slide * f->normal.y) * (ray.z * lens.per_y);
+        }
+        const struct corner_uvs *c = &at->corners[set][v & at->facets.mask];
+        const gn_weights w = at->weights[v];
+        at->uvs[set][v] = (gn_uv){c->u + (c->du[0] * w.second + c->du[1] * w.third),
+                                  c->v + (c->dv[0] * w.second + c->dv[1] * w.third),
+                                  c->du[0] * per_x[0] + c->du[1] * per_x[1],
+                                  c->dv[0] * per_x[0] + c->dv[1] * per_x[1],
+                                  c->du[0] * per_y[0] + c->du[1] * per_y[1],
+                                  c->dv[0] * per_y[0] + c->dv[1] * per_y[1]};
     }
 }
 
-/* White without the map. */
-GN_INLINE gn_texel read_map(const gn_surface *s, gn_map map, const site *at, bool with_alpha)
+/* A map's texels: vector v's is items[v & mask]. White without the map. */
+typedef struct texels {
+    int mask;
+    gn_texel items[GN_PATCH_VECTORS];
+} texels;
+
+static void read_map(const gn_surface *s, gn_map map, const sites *at, bool with_alpha, texels *out)
 {
     const gn_sampler *sampler = &s->item->material->maps[map];
-    if (!sampler->texture)
-        return (gn_texel){gn_v3_grey(gn_splat(1)), gn_splat(1)};
-    return gn_sample(&s->band->frame->scene->textures.items[sampler->texture - 1], sampler,
-                     &at->uvs[sampler->uv_set], with_alpha);
+    out->mask = sampler->texture ? -1 : 0;
+    if (sampler->texture)
+        gn_sample(&s->band->frame->scene->textures.items[sampler->texture - 1], sampler,
+                  at->uvs[sampler->uv_set], s->vectors, with_alpha, out->items);
+    else
+        out->items[0] = (gn_texel){gn_v3_grey(gn_splat(1)), gn_splat(1)};
 }
 
-static gn_texel interpolate_quads(const float *quads, const site *at)
+GN_INLINE gn_texel interpolate_quads(const float *quads, const sites *at, int v)
 {
     gn_vf c[3][4], mixed[4];
     for (int k = 0; k < 3; k++)
-        gn_gather4(quads, at->facet.vertices[k] << 2, c[k]);
+        gn_gather4(quads, facet_at(at, v)->vertices[k] << 2, c[k]);
     for (int k = 0; k < 4; k++)
-        mixed[k] = gn_weigh(at->weights, c[0][k], c[1][k], c[2][k]);
+        mixed[k] = gn_weigh(at->weights[v], c[0][k], c[1][k], c[2][k]);
     return (gn_texel){{mixed[0], mixed[1], mixed[2]}, mixed[3]};
 }
 
-static gn_v3 color_from_position(const gn_geometry *geometry, const site *at)
+static void color_from_position(gn_surface *s, const sites *at)
 {
-    gn_v3 corners[3];
-    for (int k = 0; k < 3; k++)
-        corners[k] = gn_v3_gather(geometry->positions, at->facet.vertices[k]);
+    const gn_geometry *geometry = &s->item->mesh->geometry;
     float low[3], size[3];
     gn_vec3_store(low, geometry->box.min);
     gn_vec3_store(size, gn_sub(geometry->box.max, geometry->box.min));
-    const gn_v3 p = gn_v3_sub(gn_v3_weigh(at->weights, corners), gn_v3_splat(low));
-    return (gn_v3){gn_saturate(p.x / size[0]), gn_saturate(p.y / size[1]),
-                   gn_saturate(p.z / size[2])};
+    for (int v = 0; v < s->vectors; v++) {
+        gn_v3 corners[3];
+        for (int k = 0; k < 3; k++)
+            corners[k] = gn_v3_gather(geometry->positions, facet_at(at, v)->vertices[k]);
+        const gn_v3 p = gn_v3_sub(gn_v3_weigh(at->weights[v], corners), gn_v3_splat(low));
+        s->albedo[v] =
+            gn_v3_mul(s->albedo[v], (gn_v3){gn_saturate(p.x / size[0]), gn_saturate(p.y / size[1]),
+                                            gn_saturate(p.z / size[2])});
+    }
 }
 
-GN_INLINE void load_albedo(gn_surface *s, int v, const site *at)
+static void load_albedo(gn_surface *restrict s, const sites *at)
 {
     const gn_material *m = s->item->material;
     const bool blends = m->alpha_mode == GN_ALPHA_BLEND;
-    gn_texel t = read_map(s, GN_MAP_COLOR, at, blends);
-    if (s->item->mesh->colors) {
-        const gn_texel vertex = interpolate_quads(s->item->mesh->colors, at);
-        t = (gn_texel){gn_v3_mul(t.rgb, vertex.rgb), t.alpha * vertex.alpha};
+    const gn_v3 factor = gn_v3_rgb(m->color);
+    texels t;
+    read_map(s, GN_MAP_COLOR, at, blends, &t);
+    for (int v = 0; v < s->vectors; v++)
+        s->albedo[v] = gn_v3_mul(t.items[v & t.mask].rgb, factor);
+    for (int v = 0; s->patch->layer > 0 && v < s->vectors; v++)
+        s->alpha[v] = blends ? gn_saturate(t.items[v & t.mask].alpha * m->alpha) : gn_splat(1);
+    for (int v = 0; s->item->mesh->colors && v < s->vectors; v++) {
+        const gn_texel vertex = interpolate_quads(s->item->mesh->colors, at, v);
+        s->albedo[v] = gn_v3_mul(s->albedo[v], vertex.rgb);
+        if (blends && s->patch->layer > 0)
+            s->alpha[v] *= gn_saturate(vertex.alpha);
     }
     if (m->color_from_position)
-        t.rgb = gn_v3_mul(t.rgb, color_from_position(&s->item->mesh->geometry, at));
-    s->albedo[v] = gn_v3_mul(t.rgb, gn_v3_rgb(m->color));
-    s->alpha[v] = blends ? gn_saturate(t.alpha * m->alpha) : gn_splat(1);
+        color_from_position(s, at);
 }
 
 GN_INLINE gn_v3 across(gn_v3 v, gn_v3 normal)
@@ -132,38 +156,59 @@ GN_INLINE gn_v3 across(gn_v3 v, gn_v3 normal)
     return gn_v3_normalize(gn_v3_step(v, normal, -gn_v3_dot(v, normal)));
 }
 
-static void map_normal(gn_surface *s, int v, const site *at)
+/* Of the front, like `unmapped` at this point. */
+static void find_tangents(const gn_surface *s, const sites *at, gn_v3 *restrict tangents,
+                          gn_v3 *restrict bitangents)
 {
     const gn_item *item = s->item;
-    const gn_facet *f = &at->facet;
-    const gn_v3 normal = gn_v3_negate_where(f->back, s->at.normal[v]); /* of the front */
-    gn_v3 tangent, bitangent;
+    const gn_vmask mirrored =
+        gn_splati(-s->band->renderer->setup.draws.items[s->patch->draw].mirrored);
     if (item->mesh->tangents) {
-        const gn_texel given = interpolate_quads(item->mesh->tangents, at);
-        const gn_vmask mirrored =
-            gn_splati(-s->band->renderer->setup.draws.items[s->patch->draw].mirrored);
-        tangent = across(
-            gn_v3_scale(gn_matrix_vector(&item->to_camera, given.rgb), gn_splat(1 / item->scale)),
-            normal);
-        bitangent =
-            gn_v3_negate_where((given.alpha < 0.0f) ^ mirrored, gn_v3_cross(normal, tangent));
-    } else {
-        /* The ways in which u rises and, as a map's green points up, v falls. */
-        const gn_vf(*c)[2] = at->corner_uvs[item->material->maps[GN_MAP_NORMAL].uv_set];
-        tangent = across(gn_v3_step(gn_v3_scale(f->gradients[0], c[1][0] - c[0][0]),
-                                    f->gradients[1], c[2][0] - c[0][0]),
-                         normal);
-        bitangent = across(gn_v3_step(gn_v3_scale(f->gradients[0], c[0][1] - c[1][1]),
-                                      f->gradients[1], c[0][1] - c[2][1]),
-                           normal);
+        gn_vmask flipped[GN_PATCH_VECTORS];
+        for (int v = 0; v < s->vectors; v++) {
+            const gn_texel given = interpolate_quads(item->mesh->tangents, at, v);
+            tangents[v] = gn_v3_scale(gn_matrix_vector(&item->to_camera, given.rgb),
+                                      gn_splat(1 / item->scale));
+            flipped[v] = (given.alpha < 0.0f) ^ mirrored;
+        }
+        for (int v = 0; v < s->vectors; v++) {
+            tangents[v] = across(tangents[v], s->unmapped[v]);
+            bitangents[v] =
+                gn_v3_negate_where(flipped[v], gn_v3_cross(s->unmapped[v], tangents[v]));
+        }
+        return;
     }
-    const gn_v3 t = read_map(s, GN_MAP_NORMAL, at, false).rgb;
-    const float scale = 2 * item->material->normal_scale;
-    gn_v3 mapped =
-        gn_v3_step(gn_v3_scale(tangent, (t.x - 0.5f) * scale), bitangent, (t.y - 0.5f) * scale);
-    mapped = gn_v3_step(mapped, normal, gn_at_least(t.z * 2.0f - 1.0f, 0.01f));
-    s->unmapped[v] = s->at.normal[v];
-    s->at.normal[v] = gn_v3_negate_where(f->back, gn_v3_normalize(mapped));
+    /* The ways in which u rises and, as a map's green points up, v falls. */
+    for (int v = 0; v < s->vectors; v++) {
+        const struct corner_uvs *c =
+            &at->corners[item->material->maps[GN_MAP_NORMAL].uv_set][v & at->facets.mask];
+        const gn_v3 *gradients = facet_at(at, v)->gradients;
+        tangents[v] =
+            across(gn_v3_step(gn_v3_scale(gradients[0], c->du[0]), gradients[1], c->du[1]),
+                   s->unmapped[v]);
+        bitangents[v] =
+            across(gn_v3_step(gn_v3_scale(gradients[0], -c->dv[0]), gradients[1], -c->dv[1]),
+                   s->unmapped[v]);
+    }
+}
+
+static void map_normals(gn_surface *restrict s, const sites *at)
+{
+    gn_v3 tangents[GN_PATCH_VECTORS], bitangents[GN_PATCH_VECTORS];
+    texels map;
+    for (int v = 0; v < s->vectors; v++)
+        s->unmapped[v] = gn_v3_negate_where(facet_at(at, v)->back, s->at.normal[v]);
+    find_tangents(s, at, tangents, bitangents);
+    read_map(s, GN_MAP_NORMAL, at, false, &map);
+    const float scale = 2 * s->item->material->normal_scale;
+    for (int v = 0; v < s->vectors; v++) {
+        const gn_v3 t = map.items[v].rgb;
+        gn_v3 mapped = gn_v3_step(gn_v3_scale(tangents[v], (t.x - 0.5f) * scale), bitangents[v],
+                                  (t.y - 0.5f) * scale);
+        mapped = gn_v3_step(mapped, s->unmapped[v], gn_at_least(t.z * 2.0f - 1.0f, 0.01f));
+        s->unmapped[v] = s->at.normal[v];
+        s->at.normal[v] = gn_v3_negate_where(facet_at(at, v)->back, gn_v3_normalize(mapped));
+    }
 }
 
 static bool same_map(const gn_sampler *a, const gn_sampler *b)
@@ -172,63 +217,71 @@ static bool same_map(const gn_sampler *a, const gn_sampler *b)
            a->wrap_v == b->wrap_v && !a->transformed && !b->transformed;
 }
 
-GN_INLINE void load_pbr(gn_surface *s, int v, const site *at)
+static void load_pbr(gn_surface *restrict s, const sites *at)
 {
     const gn_material *m = s->item->material;
-    const gn_texel t = read_map(s, GN_MAP_METAL_ROUGHNESS, at, m->specular_glossiness);
-    gn_vf dielectric;
-    if (m->specular_glossiness) {
-        s->reflectance[v] = gn_v3_mul(t.rgb, gn_v3_rgb(m->specular_color));
-        s->roughness[v] = gn_saturate(1.0f - t.alpha * (1 - m->roughness));
-        dielectric = gn_saturate(1.0f - gn_v3_largest(s->reflectance[v]));
-    } else {
-        dielectric = gn_saturate(1.0f - t.rgb.z * m->metallic);
-        s->reflectance[v] = gn_v3_mix(s->albedo[v], gn_v3_grey(gn_splat(0.04f)), dielectric);
-        s->roughness[v] = gn_saturate(t.rgb.y * m->roughness);
+    texels map;
+    read_map(s, GN_MAP_METAL_ROUGHNESS, at, m->specular_glossiness, &map);
+    for (int v = 0; v < s->vectors; v++) {
+        const gn_texel *t = &map.items[v & map.mask];
+        gn_vf dielectric;
+        if (m->specular_glossiness) {
+            s->reflectance[v] = gn_v3_mul(t->rgb, gn_v3_rgb(m->specular_color));
+            s->roughness[v] = gn_saturate(1.0f - t->alpha * (1 - m->roughness));
+            dielectric = gn_saturate(1.0f - gn_v3_largest(s->reflectance[v]));
+        } else {
+            dielectric = gn_saturate(1.0f - t->rgb.z * m->metallic);
+            s->reflectance[v] = gn_v3_mix(s->albedo[v], gn_v3_grey(gn_splat(0.04f)), dielectric);
+            s->roughness[v] = gn_saturate(t->rgb.y * m->roughness);
+        }
+        s->diffuse[v] = gn_v3_scale(s->albedo[v], dielectric);
     }
-    s->diffuse[v] = gn_v3_scale(s->albedo[v], dielectric);
-    if (m->transmission > 0) {
-        const gn_vf share = read_map(s, GN_MAP_TRANSMISSION, at, false).rgb.x * m->transmission;
-        s->transmitted[v] = gn_v3_scale(s->diffuse[v], share);
-        s->diffuse[v] = gn_v3_scale(s->diffuse[v], 1.0f - share);
-    }
-    const bool shared = same_map(&m->maps[GN_MAP_OCCLUSION], &m->maps[GN_MAP_METAL_ROUGHNESS]);
-    const gn_vf open = shared ? t.rgb.x : read_map(s, GN_MAP_OCCLUSION, at, false).rgb.x;
-    s->occlusion[v] = 1.0f + (open - 1.0f) * m->occlusion_strength;
-    s->emissive[v] = gn_v3_mul(read_map(s, GN_MAP_EMISSIVE, at, false).rgb, gn_v3_rgb(m->emissive));
+    if (!same_map(&m->maps[GN_MAP_OCCLUSION], &m->maps[GN_MAP_METAL_ROUGHNESS]))
+        read_map(s, GN_MAP_OCCLUSION, at, false, &map);
+    for (int v = 0; v < s->vectors; v++)
+        s->occlusion[v] = 1.0f + (map.items[v & map.mask].rgb.x - 1.0f) * m->occlusion_strength;
+    read_map(s, GN_MAP_EMISSIVE, at, false, &map);
+    for (int v = 0; v < s->vectors; v++)
+        s->emissive[v] = gn_v3_mul(map.items[v & map.mask].rgb, gn_v3_rgb(m->emissive));
     if (has_map(m, GN_MAP_NORMAL))
-        map_normal(s, v, at);
+        map_normals(s, at);
 }
 
-static void load_corners(gn_surface *s, int v, const site *at)
+/* What glass lets through, it does not scatter. */
+static void load_transmission(gn_surface *s, const sites *at, bool pbr)
+{
+    gn_v3 *scattered = pbr ? s->diffuse : s->albedo;
+    texels map;
+    if (pbr)
+        read_map(s, GN_MAP_TRANSMISSION, at, false, &map);
+    for (int v = 0; v < s->vectors; v++) {
+        const gn_vf share =
+            (pbr ? map.items[v & map.mask].rgb.x : gn_splat(1)) * s->item->material->transmission;
+        s->transmitted[v] = gn_v3_scale(scattered[v], share);
+        scattered[v] = gn_v3_scale(scattered[v], 1.0f - share);
+    }
+}
+
+static void load_corners(gn_surface *s, const sites *at)
 {
     const gn_item *item = s->item;
     const bool smooth = item->mesh->normals && item->mesh->geometry.point_radius == 0;
     for (int k = 0; k < 3; k++) {
         gn_spots *corner = &s->corners[k];
-        corner->position[v] = gn_matrix_point(
-            &item->to_camera, gn_v3_gather(item->mesh->geometry.positions, at->facet.vertices[k]));
-        corner->to_eye[v] = to_eye(&s->band->receivers.lens, corner->position[v]);
-        corner->normal[v] = s->at.normal[v];
-        if (smooth) {
-            const gn_v3 normal = gn_matrix_vector(
-                &item->normals, gn_v3_gather(item->mesh->normals, at->facet.vertices[k]));
-            corner->normal[v] = gn_v3_negate_where(at->facet.back, gn_v3_normalize(normal));
+        corner->has_eye = false;
+        for (int v = 0; v < s->vectors; v++) {
+            const gn_facet *f = facet_at(at, v);
+            const gn_weights w = at->weights[v];
+            s->weights[k][v] = k == 0 ? 1.0f - w.second - w.third : k == 1 ? w.second : w.third;
+            corner->position[v] = gn_matrix_point(
+                &item->to_camera, gn_v3_gather(item->mesh->geometry.positions, f->vertices[k]));
+            corner->normal[v] = s->at.normal[v];
+            if (smooth) {
+                const gn_v3 normal = gn_matrix_vector(
+                    &item->normals, gn_v3_gather(item->mesh->normals, f->vertices[k]));
+                corner->normal[v] = gn_v3_negate_where(f->back, gn_v3_normalize(normal));
+            }
         }
-    }
-    s->weights[0][v] = 1.0f - at->weights.second - at->weights.third;
-    s->weights[1][v] = at->weights.second;
-    s->weights[2][v] = at->weights.third;
-}
-
-static void load_spots(gn_surface *s)
-{
-    const gn_lens lens = s->band->receivers.lens;
-    const gn_patch patch = *s->patch;
-    for (int v = 0; v < s->vectors; v++) {
-        s->at.position[v] = gn_patch_point(&lens, &patch, v * GN_LANES);
-        s->at.to_eye[v] = to_eye(&lens, s->at.position[v]);
-        s->at.normal[v] = gn_patch_smooth(&patch, v * GN_LANES);
     }
 }
 
@@ -237,24 +290,22 @@ void gn_surface_load(gn_surface *s)
     const gn_material *m = s->item->material;
     const unsigned sets = uv_sets_read(s);
     const bool pbr = is_pbr(s), gouraud = s->band->frame->settings.shading == GN_SHADING_GOURAUD;
-    const bool needs_triangles = sets || s->item->mesh->colors || m->color_from_position || gouraud;
-    load_spots(s);
-    site at;
-    for (int v = 0; v < s->vectors; v++) {
-        if (needs_triangles) {
-            if (v == 0 || !s->patch->id)
-                load_triangles(s, v, sets, &at);
-            at.weights = gn_facet_weights(&at.facet, s->at.position[v]);
-            interpolate_uvs(&s->band->receivers.lens, s->at.position[v], sets, &at);
-        }
-        load_albedo(s, v, &at);
-        if (pbr)
-            load_pbr(s, v, &at);
-        else if (m->transmission > 0) {
-            s->transmitted[v] = gn_v3_scale(s->albedo[v], gn_splat(m->transmission));
-            s->albedo[v] = gn_v3_sub(s->albedo[v], s->transmitted[v]);
-        }
-        if (gouraud)
-            load_corners(s, v, &at);
+    gn_patch_points(&s->band->receivers.lens, s->patch, s->at.position);
+    gn_patch_smooth(s->patch, s->at.normal);
+    s->at.has_eye = false;
+    sites at;
+    if (sets || s->item->mesh->colors || m->color_from_position || gouraud) {
+        gn_facets_load(&at.facets, &s->band->renderer->setup, s->patch);
+        for (int v = 0; v < s->vectors; v++)
+            at.weights[v] = gn_facet_weights(facet_at(&at, v), s->at.position[v]);
     }
+    GN_EACH_BIT (set, sets)
+        interpolate_uvs(s, set, &at);
+    load_albedo(s, &at);
+    if (pbr)
+        load_pbr(s, &at);
+    if (m->transmission > 0)
+        load_transmission(s, &at, pbr);
+    if (gouraud)
+        load_corners(s, &at);
 }

@@ -25,10 +25,14 @@ static void begin_tile(const pass *p, gn_tile *tile, gn_rect blocks, gn_tile *un
     tile->under = under;
     tile->over = over;
     for (int row = 0; row <= blocks.bottom; row++)
-        for (int column = 0; column <= blocks.right; column++)
-            if (!over || gn_tile_measure(over, column, row)->near > GN_NOTHING)
-                tile->blocks[row][column].floor =
-                    under ? gn_tile_measure(under, column, row)->far : GN_NOTHING;
+        for (int column = 0; column <= blocks.right; column++) {
+            if (under)
+                gn_tile_measure(under, column, row);
+            if (over)
+                gn_tile_measure(over, column, row);
+            if (!over || over->near[row][column] > GN_NOTHING)
+                tile->floor[row][column] = under ? under->far[row][column] : GN_NOTHING;
+        }
 }
 
 /* Returns whether the tile had any fragment. */

@@ -11,8 +11,10 @@ static bool give_probes(void *context)
     GN_EACH_FOOTPRINT (f, page) {
         if (!GN_RESERVE(&probes->given, probes->given.count + GN_PATCH_FRAGMENTS + GN_LANES))
             return false;
+        gn_lookup looks[GN_PATCH_VECTORS];
+        gn_page_look(page, f->patch, looks);
         for (int i = 0; i < f->patch->padded; i += GN_LANES) {
-            const gn_lookup look = gn_page_look(page, f->patch, i);
+            const gn_lookup look = looks[i / GN_LANES];
             gn_vf words[4] = {look.x, look.y, look.nearness + look.bias,
                               (gn_vf)((gn_vu)gn_ramp(i) + (uint32_t)f->first)};
             for (int k = 0; k < 4 && !gn_all(look.mine); k++)

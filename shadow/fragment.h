@@ -4,6 +4,10 @@
 #include "base/lanes_math.h"
 #include "shadow/patch.h"
 
+/* Kernels take a whole patch through one short step after another, not each vector through all
+ * steps: the processor then overlaps the vectors' divisions and cache misses. */
+enum { GN_PATCH_VECTORS = GN_PATCH_FRAGMENTS / GN_LANES };
+
 GN_INLINE gn_vi gn_patch_word(const gn_patch *patch, gn_word word, int i)
 {
     return gn_loadi(patch->words + (ptrdiff_t)word * patch->padded + i);
@@ -25,35 +29,55 @@ GN_INLINE gn_vi gn_patch_place(const gn_patch *patch, int i)
     return patch->words ? gn_patch_word(patch, GN_WORD_PLACE, i) : gn_place_of_pixel(gn_ramp(i));
 }
 
-/* (u, v, z) of the point that the camera sees at (x, y) pixels from the patch's corner. */
-GN_INLINE gn_v3 gn_patch_ray(const gn_lens *lens, const gn_patch *patch, gn_vf x, gn_vf y,
-                             gn_vf nearness)
+/* The point that the camera sees at (x, y) pixels from the patch's corner. */
+GN_INLINE gn_v3 gn_patch_unproject(const gn_lens *lens, const gn_patch *patch, gn_vf x, gn_vf y,
+                                   gn_vf nearness)
 {
-    return (gn_v3){(x + (float)patch->x) * lens->per_x + lens->left,
-                   (y + (float)patch->y) * lens->per_y + lens->top,
-                   lens->perspective ? 1.0f / nearness : -nearness};
+    const gn_vf u = (x + (float)patch->x) * lens->per_x + lens->left,
+                v = (y + (float)patch->y) * lens->per_y + lens->top;
+    const gn_vf z = lens->perspective ? 1.0f / nearness : -nearness;
+    return lens->perspective ? (gn_v3){u * z, v * z, z} : (gn_v3){u, v, z};
 }
 
-GN_INLINE gn_v3 gn_patch_point_at(const gn_lens *lens, const gn_patch *patch, gn_vi place, int i)
+GN_INLINE gn_v3 gn_patch_on_plane(const gn_lens *lens, const gn_patch *patch, gn_vf x, gn_vf y)
 {
-    const gn_vf x = gn_field(place, 0, 8) * 0.0625f, y = gn_field(place, 8, 8) * 0.0625f;
-    const gn_vf nearness = patch->words
-                               ? (gn_vf)gn_patch_word(patch, GN_WORD_NEARNESS, i)
-                               : x * patch->plane[0] + patch->plane[2] + y * patch->plane[1];
-    const gn_v3 ray = gn_patch_ray(lens, patch, x, y, nearness);
-    return lens->perspective ? (gn_v3){ray.x * ray.z, ray.y * ray.z, ray.z} : ray;
+    return gn_patch_unproject(lens, patch, x, y,
+                              x * patch->plane[0] + patch->plane[2] + y * patch->plane[1]);
 }
 
-GN_INLINE gn_v3 gn_patch_point(const gn_lens *lens, const gn_patch *patch, int i)
+/* Of all its fragments. */
+GN_INLINE void gn_patch_points(const gn_lens *shared_lens, const gn_patch *shared_patch,
+                               gn_v3 *restrict points)
 {
-    return gn_patch_point_at(lens, patch, gn_patch_place(patch, i), i);
+    const gn_lens lens = *shared_lens; /* copies, which no store can change */
+    const gn_patch patch = *shared_patch;
+    for (int i = 0; patch.words && i < patch.padded; i += GN_LANES) {
+        const gn_vi place = gn_patch_word(&patch, GN_WORD_PLACE, i);
+        points[i / GN_LANES] = gn_patch_unproject(
+            &lens, &patch, gn_field(place, 0, 8) * 0.0625f, gn_field(place, 8, 8) * 0.0625f,
+            (gn_vf)gn_patch_word(&patch, GN_WORD_NEARNESS, i));
+    }
+    for (int i = 0; !patch.words && i < GN_BLOCK_WIDTH; i += GN_LANES) {
+        const gn_vf x = gn_to_float(gn_ramp(i)) + 0.5f;
+        gn_vf y = gn_splat(0.5f);
+        for (int row = 0; row < GN_BLOCK_HEIGHT; row++, y += 1.0f)
+            points[(row * GN_BLOCK_WIDTH + i) / GN_LANES] = gn_patch_on_plane(&lens, &patch, x, y);
+    }
 }
 
-/* The four corner pixels of a patch without words, over and over. */
-GN_INLINE gn_v3 gn_patch_corners(const gn_lens *lens, const gn_patch *patch)
+/* Points whose convex hull holds the patch: corners `first` onwards of 8, which then repeat. */
+enum { GN_HULL_POINTS = 8 };
+
+GN_INLINE gn_v3 gn_patch_hull(const gn_lens *lens, const gn_patch *patch, int first)
 {
-    const gn_vi pixel = (-(gn_ramp(0) & 1) & 15) | (-(gn_ramp(0) >> 1 & 1) & 0x70);
-    return gn_patch_point_at(lens, patch, gn_place_of_pixel(pixel), 0);
+    const gn_vi corner = gn_ramp(first);
+    const gn_vf x = gn_keep((corner & 1) != 0, gn_splat(GN_BLOCK_WIDTH)),
+                y = gn_keep((corner & 2) != 0, gn_splat(GN_BLOCK_HEIGHT));
+    if (!patch->words)
+        return gn_patch_on_plane(lens, patch, x, y);
+    return gn_patch_unproject(
+        lens, patch, x, y,
+        gn_select((corner & 4) != 0, gn_splat(patch->near), gn_splat(patch->far)));
 }
 
 GN_INLINE gn_vi gn_normal_pack(gn_v3 n)

@@ -24,11 +24,13 @@ typedef struct survey {
 static void survey_patch(const survey *s, const gn_patch *patch, size_t first)
 {
     const gn_plan *plan = s->sweep.job.plan;
+    gn_v3 points[GN_PATCH_VECTORS];
+    gn_patch_points(&s->sweep.job.receivers->lens, patch, points);
     for (int face = 0; face < plan->face_count; face++) {
         const int level =
             plan->layout == GN_LAYOUT_CASCADES ? face : gn_sweep_level_of(&s->sweep, patch, face);
         for (int i = 0; i < patch->padded; i += GN_LANES) {
-            const gn_v3 point = gn_patch_point(&s->sweep.job.receivers->lens, patch, i);
+            const gn_v3 point = points[i / GN_LANES];
             const gn_v3 p = gn_matrix_point(&s->sweep.to_face[face], point);
             const gn_vmask inside = plan->face_count == 1
                                         ? gn_splati(-1)
@@ -67,8 +69,10 @@ static void read_page(gn_page *page)
     gn_page_draw(page);
     GN_EACH_FOOTPRINT (f, page) {
         gn_page_open(page, f, 1);
+        gn_lookup looks[GN_PATCH_VECTORS];
+        gn_page_look(page, f->patch, looks);
         for (int i = 0; i < f->patch->padded; i += GN_LANES) {
-            const gn_lookup look = gn_page_look(page, f->patch, i);
+            const gn_lookup look = looks[i / GN_LANES];
             const gn_vf held =
                 distance_in_map(&s->sweep.job, f->face, gn_page_texel(page, look.x, look.y));
             GN_EACH_BIT (lane, gn_bits(look.mine))

@@ -7,14 +7,38 @@
 /* Light that grazes more than this counts as this steep, which bounds slopes and bias. */
 #define GN_LEAST_FACING 0.12f
 
+/* Below this much `facing`, lookups start to move to the smooth surface. */
+#define GN_TERMINATOR 0.15f
+
+#define GN_RAY_OFFSET 2e-5f /* of the distance from the camera */
+
+#define gn_look GN_FN(gn_look)
+#define gn_look_at_fragments GN_FN(gn_look_at_fragments)
+#define gn_page_look GN_FN(gn_page_look)
+
 typedef struct gn_lookup {
-    gn_vf u, v, z;
+    /* Given: a point and its triangle's normal, in the camera's space, and GN_WORD_RELIEF. */
+    gn_v3 point, normal;
+    gn_vf relief;
+
+    gn_vf u, v;
+    gn_vf facing;   /* N.L times the length of the ray (u, v, 1) */
     gn_vf x, y;     /* in texels: the level's, or after gn_page_look the tile's */
     gn_vf nearness; /* a texel above nearness + bias + dx (its x - x) + dy (its y - y) blocks */
     gn_vf bias, dx, dy;
-    gn_vmask inside; /* this face's */
-    gn_vmask mine;   /* that, and not turned from the light */
+    gn_vf rise;    /* dx and dy per unit of the normal's x and y */
+    gn_vmask mine; /* in this face */
 } gn_lookup;
+
+/* `doubt` is how far the true normals may be from the given ones; it makes `bias` a bound. */
+void gn_look(const gn_sweep *sweep, int face, const gn_level *level, const gn_patch *patch,
+             float doubt, gn_lookup *looks, int count);
+
+/* These two look up all of a patch's fragments. The second narrows `mine` to the page, and moves
+ * the other lanes to where they can be read harmlessly. */
+void gn_look_at_fragments(const gn_sweep *sweep, int face, const gn_level *level,
+                          const gn_patch *patch, gn_lookup *looks);
+void gn_page_look(const gn_page *page, const gn_patch *patch, gn_lookup *looks);
 
 GN_INLINE gn_vmask gn_face_holds(const gn_plan *plan, const gn_face *face, gn_v3 p,
                                  gn_vf camera_depth)
@@ -40,94 +64,10 @@ GN_INLINE gn_vf gn_nearness_of(bool perspective, gn_vf z)
                        : -z;
 }
 
-/* Returns the nearness, and N.L times the length of the ray (u, v, 1). */
-GN_INLINE gn_vf gn_project(bool perspective, gn_v3 p, gn_v3 normal, gn_lookup *look)
+/* At least the length of the ray (u, v, 1). */
+GN_INLINE gn_vf gn_ray_bound(bool perspective, const gn_lookup *look)
 {
-    look->z = p.z;
-    look->nearness = gn_nearness_of(perspective, p.z);
-    look->u = perspective ? p.x * look->nearness : p.x;
-    look->v = perspective ? p.y * look->nearness : p.y;
-    return perspective ? -(normal.x * look->u + normal.y * look->v + normal.z) : -normal.z;
-}
-
-/* How far to move along the normal before looking up. */
-GN_INLINE gn_vf gn_look_offset(const gn_sweep *sweep, const gn_patch *patch, int i, gn_v3 point,
-                               gn_vf facing, gn_vf texel_width)
-{
-    const gn_bias *bias = &sweep->job.plan->bias;
-    /* Like a ray tracer, start just off the surface: by about a thirtieth of a pixel. */
-    gn_vf offset =
-        sweep->exact ? gn_sqrt(gn_v3_dot(point, point)) * 2e-5f : texel_width * bias->normal;
-    /* Where light grazes a coarse mesh, its facets shadow each other in a staircase that the smooth
-     * normals deny. So look from the smooth surface (Hanika, Hacking the shadow terminator, 2021),
-     * though only there, since it also shifts other shadows. */
-    if (bias->terminator && patch->words)
-        offset += (gn_vf)(gn_patch_word(patch, GN_WORD_RELIEF, i) & ~255) *
-                  gn_saturate(1.5f - facing * 10.0f);
-    return offset;
-}
-
-/* `point` is fragment i onwards, or any point of a patch without words. */
-GN_INLINE gn_lookup gn_look(const gn_sweep *sweep, int face, const gn_level *level,
-                            const gn_patch *patch, int i, gn_v3 point)
-{
-    const gn_plan *plan = sweep->job.plan;
-    const bool perspective = plan->perspective;
-    gn_lookup look;
-    gn_v3 p = gn_matrix_point(&sweep->to_face[face], point);
-    gn_v3 normal = gn_matrix_vector(&sweep->to_face[face], gn_patch_normal(patch, i));
-    look.inside = gn_face_holds(plan, &plan->faces[face], p, point.z);
-    if (patch->thickness > 0)
-        normal = (gn_v3){gn_splat(0), gn_splat(0), gn_splat(-1)};
-    gn_vf facing = gn_project(perspective, p, normal, &look);
-
-    const gn_vf bend = patch->words
-                           ? gn_field(gn_patch_word(patch, GN_WORD_RELIEF, i), 0, 8) * (1.0f / 255)
-                           : gn_splat(patch->bend);
-    const gn_vf ray_length = perspective ? 1.0f + gn_abs(look.u) + gn_abs(look.v) : gn_splat(1);
-    look.mine = look.inside & (facing + bend * ray_length > 0.0f);
-
-    const float per_texel = 1 / level->scale;
-    if (sweep->exact || plan->bias.normal > 0 || (patch->words && gn_any(facing < 0.15f))) {
-        gn_vf offset = gn_look_offset(sweep, patch, i, point, facing,
-                                      perspective ? p.z * per_texel : gn_splat(per_texel));
-        offset = perspective ? gn_min(offset, p.z * 0.25f) : offset;
-        p = gn_v3_step(p, normal, offset);
-        gn_lookup moved;
-        gn_project(perspective, p, normal, &moved);
-        look.u = moved.u;
-        look.v = moved.v;
-        look.nearness = moved.nearness;
-    }
-    look.x = look.u * level->scale + level->left;
-    look.y = look.v * level->scale + level->top;
-
-    /* The change in nearness over one scene unit, and over one texel's width. */
-    const gn_vf per_unit = perspective ? look.nearness * look.nearness : gn_splat(1);
-    const gn_vf per_width = perspective ? look.nearness * per_texel : gn_splat(per_texel);
-    const gn_vf steepness = 1.0f / gn_at_least(facing, GN_LEAST_FACING);
-    const gn_vf rounding = per_unit * patch->slack + gn_abs(look.nearness) * 0x1p-20f;
-    look.bias =
-        (per_width * plan->bias.lift + rounding) * steepness + per_unit * patch->thickness +
-        per_width * (plan->bias.constant + plan->bias.adaptive * gn_saturate(1.0f - facing));
-    const gn_vf tilt = plan->bias.plane ? -per_width * steepness : gn_splat(0);
-    look.dx = normal.x * tilt;
-    look.dy = normal.y * tilt;
-    return look;
-}
-
-/* Narrows `mine` to this page, and moves the other lanes to where they can be read harmlessly. */
-GN_INLINE gn_lookup gn_page_look(const gn_page *page, const gn_patch *patch, int i)
-{
-    const gn_sweep *sweep = page->sweep;
-    gn_lookup look = gn_look(sweep, page->job.face, page->level, patch, i,
-                             gn_patch_point(&sweep->job.receivers->lens, patch, i));
-    const float low = (float)sweep->apron, high = (float)(sweep->size - sweep->apron);
-    look.mine &= (look.x >= page->left + low) & (look.x < page->left + high) &
-                 (look.y >= page->top + low) & (look.y < page->top + high);
-    look.x = gn_clamp(look.x - page->left, low, high - 0x1p-12f);
-    look.y = gn_clamp(look.y - page->top, low, high - 0x1p-12f);
-    return look;
+    return perspective ? 1.0f + 0.5f * (look->u * look->u + look->v * look->v) : gn_splat(1);
 }
 
 GN_INLINE gn_vf gn_page_texel(const gn_page *page, gn_vf x, gn_vf y)

@@ -3,7 +3,7 @@
 #include "shadow/lookup.h"
 
 /* A texel appears on the screen from half this many pixels wide to this many. */
-#define TEXEL_PIXELS 1.0f
+#define TEXEL_PIXELS 1.6f
 #define COARSEST_PERSPECTIVE 13 /* the level with 128 texels across a cube's face */
 
 typedef struct point {
@@ -30,8 +30,9 @@ static float squared_stretch(point normal, point view, point light)
 {
     const float per_view = 1 / sqrtf(dot(view, view) + FLT_MIN),
                 per_light = 1 / sqrtf(dot(light, light) + FLT_MIN);
-    const float nl = GN_MAX(-dot(normal, light) * per_light, 0.2f),
-                nv = -dot(normal, view) * per_view;
+    const float per_normal = 1 / sqrtf(dot(normal, normal) + 1e-6f);
+    const float nl = GN_MAX(-dot(normal, light) * per_light * per_normal, 0.2f),
+                nv = -dot(normal, view) * per_view * per_normal;
     const float vl = dot(view, light) * per_view * per_light;
     const float squared = (1 - vl * vl) / (2 * nl * nl) + nv * vl / nl;
     return GN_CLAMP(squared, 0.25f, 9);
@@ -76,56 +77,106 @@ static bool may_touch(const gn_sweep *sweep, const gn_patch *patch, int index)
 }
 
 typedef struct extent {
-    gn_vrange x, y, nearness, rise;
-    gn_vmask all_mine;
+    gn_vrange x, y, nearness;
+    gn_vf rise;
 } extent;
 
-GN_INLINE extent no_extent(void)
+GN_INLINE extent extent_of(const gn_lookup *looks, int count, float doubt)
 {
-    return (extent){gn_vrange_empty(), gn_vrange_empty(), gn_vrange_empty(), gn_vrange_empty(),
-                    gn_splati(-1)};
-}
-
-GN_INLINE void include(extent *e, const gn_lookup *look)
-{
-    const gn_vf rise = gn_abs(look->dx) + gn_abs(look->dy);
-    gn_vrange_include(&e->x, look->mine, look->x, look->x);
-    gn_vrange_include(&e->y, look->mine, look->y, look->y);
-    gn_vrange_include(&e->nearness, look->mine, look->nearness, look->nearness + look->bias);
-    gn_vrange_include(&e->rise, look->mine, rise, rise);
-    e->all_mine &= look->mine;
-}
-
-/* Returns what is left for pages to settle. `outside` collects, as bits, what no face has held. */
-GN_INLINE extent survey(const gn_sweep *sweep, const gn_footprint *f, uint8_t *outside)
-{
-    const gn_patch *patch = f->patch;
-    const gn_lens *lens = &sweep->job.receivers->lens;
-    const gn_level *level = &sweep->levels[f->face][f->level];
-    extent e = no_extent();
-    if (!patch->words) {
-        const gn_lookup look =
-            gn_look(sweep, f->face, level, patch, 0, gn_patch_corners(lens, patch));
-        if (gn_all(look.mine)) { /* a face's share of a plane is convex */
-            include(&e, &look);
-            if (outside)
-                memset(outside, 0, patch->padded);
-            return e;
-        }
-    }
-    for (int i = 0; i < patch->padded; i += GN_LANES) {
-        const gn_lookup look =
-            gn_look(sweep, f->face, level, patch, i, gn_patch_point(lens, patch, i));
-        include(&e, &look);
-        const gn_vmask turned = look.inside & ~look.mine;
-        if (outside)
-            gn_store_bytes(outside + i, gn_load_bytes(outside + i) & ~look.inside);
-        for (int plane = 0; plane < sweep->planes && gn_any(turned); plane++) {
-            uint8_t *bytes = sweep->bytes + plane * sweep->job.receivers->padded + f->first + i;
-            gn_store_bytes(bytes, gn_load_bytes(bytes) & ~turned);
-        }
+    extent e = {gn_vrange_empty(), gn_vrange_empty(), gn_vrange_empty(), gn_splat(0)};
+    for (const gn_lookup *look = looks; look < looks + count; look++) {
+        gn_vrange_include(&e.x, look->mine, look->x, look->x);
+        gn_vrange_include(&e.y, look->mine, look->y, look->y);
+        gn_vrange_include(&e.nearness, look->mine, look->nearness, look->nearness + look->bias);
+        e.rise = gn_max(
+            gn_keep(look->mine, gn_abs(look->dx) + gn_abs(look->dy) - look->rise * (1.5f * doubt)),
+            e.rise);
     }
     return e;
+}
+
+/* `aside` in texels and `nearer` in nearness make up for lookups that may move off the hull. */
+GN_INLINE void set_extent(gn_footprint *f, extent e, gn_vf aside, gn_vf nearer)
+{
+    f->left = gn_lowest(e.x.low - aside);
+    f->right = gn_highest(e.x.high + aside);
+    f->top = gn_lowest(e.y.low - aside);
+    f->bottom = gn_highest(e.y.high + aside);
+    f->far = gn_lowest(e.nearness.low - nearer);
+    f->near = gn_highest(e.nearness.high + nearer);
+    f->rise = gn_highest(e.rise);
+}
+
+static void set_plane(gn_footprint *f, const gn_lookup *look)
+{
+    const float least = gn_lowest(look->bias);
+    f->flat = true;
+    f->dx = look->dx[0];
+    f->dy = look->dy[0];
+    f->at_corner =
+        look->nearness[0] + least + f->dx * (f->left - look->x[0]) + f->dy * (f->top - look->y[0]);
+    f->bias_range = gn_highest(look->bias) - least;
+}
+
+typedef enum finding { FOUND, TURNED_AWAY, SPLIT } finding;
+
+/* Nearly every patch lies in one face, where the corners of its hull bound it. */
+static finding survey_hull(const gn_sweep *sweep, gn_footprint *f)
+{
+    enum { VECTORS = (GN_HULL_POINTS + GN_LANES - 1) / GN_LANES };
+    const gn_patch *patch = f->patch;
+    const gn_plan *plan = sweep->job.plan;
+    const gn_level *level = &sweep->levels[f->face][f->level];
+    gn_lookup looks[VECTORS];
+    for (int v = 0; v < VECTORS; v++) {
+        looks[v].point = gn_patch_hull(&sweep->job.receivers->lens, patch, v * GN_LANES);
+        looks[v].normal = gn_v3_splat(patch->normal);
+        looks[v].relief = gn_splat(0);
+    }
+    gn_look(sweep, f->face, level, patch, patch->spread, looks, VECTORS);
+    gn_vmask mine = gn_splati(-1), turned = mine, grazed = {0};
+    gn_vf longest = gn_splat(1), nearest = gn_splat(0);
+    for (const gn_lookup *look = looks; look < looks + VECTORS; look++) {
+        const gn_vf ray = gn_ray_bound(plan->perspective, look);
+        mine &= look->mine;
+        turned &= look->facing + (patch->spread + patch->bend) * ray <= 0.0f;
+        grazed |= look->facing - patch->spread * ray < GN_TERMINATOR;
+        longest = gn_max(ray, longest);
+        nearest = gn_max(look->nearness, nearest);
+    }
+    if (!gn_all(mine))
+        return SPLIT;
+    f->all_mine = true;
+    if (gn_all(turned) && sweep->planes > 0)
+        return TURNED_AWAY;
+
+    float shift = gn_any(grazed) && plan->bias.terminator ? patch->relief : 0;
+    if (sweep->exact)
+        shift +=
+            2 * patch->spread * GN_RAY_OFFSET *
+            (fabsf(patch->center[0]) + fabsf(patch->center[1]) + patch->center[2] + patch->radius);
+    const float per_unit = plan->perspective ? gn_highest(nearest) : 1,
+                ray = plan->perspective ? 1.4f * gn_highest(longest) : 1;
+    shift = plan->perspective ? GN_MIN(shift * per_unit, 0.25f) : shift;
+    shift += 2 * patch->spread * plan->bias.normal / level->scale;
+    set_extent(f, extent_of(looks, VECTORS, patch->spread),
+               gn_splat(shift * ray * level->scale + 0.25f),
+               gn_splat(plan->perspective ? 1.4f * shift * per_unit : shift));
+    if (!patch->words && plan->bias.plane && !gn_any(grazed))
+        set_plane(f, looks);
+    return FOUND;
+}
+
+/* Clears the bytes of `outside` for the fragments that this face holds. */
+static void survey_fragments(const gn_sweep *sweep, gn_footprint *f, uint8_t *outside)
+{
+    gn_lookup looks[GN_PATCH_VECTORS];
+    const int count = f->patch->padded / GN_LANES;
+    gn_look_at_fragments(sweep, f->face, &sweep->levels[f->face][f->level], f->patch, looks);
+    set_extent(f, extent_of(looks, count, 0), gn_splat(0.25f), gn_splat(0));
+    for (ptrdiff_t v = 0; v < count; v++)
+        gn_store_bytes(outside + v * GN_LANES,
+                       gn_load_bytes(outside + v * GN_LANES) & ~looks[v].mine);
 }
 
 /* The radius, in texels, of the widest penumbra that could fall on a nearness. */
@@ -136,18 +187,8 @@ static float widest_penumbra(const gn_sweep *sweep, const gn_footprint *f)
            sweep->levels[f->face][f->level].scale;
 }
 
-GN_INLINE bool find_footprint(const gn_sweep *sweep, gn_footprint *f, uint8_t *outside)
+static bool needs_pages(const gn_sweep *sweep, const gn_footprint *f)
 {
-    const extent e = survey(sweep, f, outside);
-    /* The margin is for the pixels between a block's corners, which round in their own way. */
-    f->left = gn_lowest(e.x.low) - 0.25f;
-    f->right = gn_highest(e.x.high) + 0.25f;
-    f->top = gn_lowest(e.y.low) - 0.25f;
-    f->bottom = gn_highest(e.y.high) + 0.25f;
-    f->far = gn_lowest(e.nearness.low);
-    f->near = gn_highest(e.nearness.high);
-    f->rise = gn_highest(e.rise.high);
-    f->all_mine = gn_all(e.all_mine);
     const float limit = 0x1p23f; /* beyond any map; also keeps out NaN */
     if (!(f->left <= f->right && f->top <= f->bottom && f->left > -limit && f->right < limit &&
           f->top > -limit && f->bottom < limit))
@@ -190,8 +231,8 @@ static void mark_patch(const gn_sweep *sweep, const gn_patch *patch, size_t firs
                        const gn_footprint **list, int thread)
 {
     const gn_plan *plan = sweep->job.plan;
-    uint8_t bits[GN_PATCH_FRAGMENTS];
-    uint8_t *outside = plan->desc.outside_dark ? memset(bits, 255, sizeof bits) : NULL;
+    uint8_t outside[GN_PATCH_FRAGMENTS];
+    memset(outside, 255, sizeof outside);
     for (int face = 0; face < plan->face_count; face++) {
         if (!may_touch(sweep, patch, face))
             continue;
@@ -199,12 +240,17 @@ static void mark_patch(const gn_sweep *sweep, const gn_patch *patch, size_t firs
                           .first = first,
                           .face = (uint8_t)face,
                           .level = (uint8_t)gn_sweep_level_of(sweep, patch, face)};
-        if (find_footprint(sweep, &f, outside))
+        const finding found = survey_hull(sweep, &f);
+        if (found == SPLIT)
+            survey_fragments(sweep, &f, outside);
+        if (found == TURNED_AWAY)
+            fill_planes(sweep, first, patch->padded, 0);
+        else if (needs_pages(sweep, &f))
             keep_footprint(sweep, f, list, thread);
         if (f.all_mine)
-            break;
+            return;
     }
-    for (int plane = 0; outside && plane < sweep->planes; plane++)
+    for (int plane = 0; plan->desc.outside_dark && plane < sweep->planes; plane++)
         for (int i = 0; i < patch->padded; i++)
             sweep->bytes[plane * sweep->job.receivers->padded + first + i] &= (uint8_t)~outside[i];
 }

@@ -8,6 +8,7 @@ sources += files(
 kernel_sources += files(
   'exact_tmpl.c',
   'inspect_tmpl.c',
+  'lookup_tmpl.c',
   'mark_tmpl.c',
   'page_tmpl.c',
   'pcf_tmpl.c',

@@ -3,20 +3,6 @@
 #include "raster/piece.h"
 #include "shadow/lookup.h"
 
-static int texel_at(float at, int size)
-{
-    return (int)GN_CLAMP(at, 0, (float)(size - 1));
-}
-
-gn_rect gn_page_texels(const gn_page *page, const gn_footprint *f, float reach)
-{
-    const int size = page->sweep->size;
-    return (gn_rect){texel_at(f->left - page->left - reach, size),
-                     texel_at(f->top - page->top - reach, size),
-                     texel_at(f->right - page->left + reach, size),
-                     texel_at(f->bottom - page->top + reach, size)};
-}
-
 void gn_page_open(gn_page *page, const gn_footprint *footprint, float reach)
 {
     gn_tile_expand(page->tile, gn_blocks_under(gn_page_texels(page, footprint, reach)));
@@ -34,11 +20,13 @@ static void lower_floors(gn_page *page, const gn_footprint *f)
     if (sweep->job.plan->desc.mode == GN_SHADOW_VARIANCE || sweep->job.plan->desc.depth_bits < 32 ||
         sweep->planes == 0)
         floor = GN_NOTHING;
-    for (int row = blocks.top; row <= blocks.bottom; row++)
-        for (int column = blocks.left; column <= blocks.right; column++) {
-            gn_block *block = &page->tile->blocks[row][column];
-            block->floor = GN_MIN(floor, block->floor);
-        }
+    for (int first = blocks.left & -GN_LANES; first <= blocks.right; first += GN_LANES) {
+        const gn_vmask wanted = (gn_ramp(first) >= blocks.left) & (gn_ramp(first) <= blocks.right);
+        const gn_vf lowered = gn_select(wanted, gn_splat(floor), gn_splat(FLT_MAX));
+        for (int row = blocks.top; row <= blocks.bottom; row++)
+            gn_store(&page->tile->floor[row][first],
+                     gn_min(lowered, gn_load(&page->tile->floor[row][first])));
+    }
 }
 
 void gn_page_round_depth(gn_tile *tile, const gn_face *face, int bits)
@@ -58,12 +46,15 @@ void gn_page_round_depth(gn_tile *tile, const gn_face *face, int bits)
 
 static void find_others(gn_page *page)
 {
-    for (int row = 0; row < page->tile->size / GN_BLOCK_HEIGHT; row++) {
-        page->planar[row] = page->tile->planar[row];
-        page->others[row] = 0;
-        for (int column = 0; column < page->tile->size / GN_BLOCK_WIDTH; column++)
-            page->others[row] |= (uint32_t)!gn_page_is_own(page, page->own_id, column, row)
-                                 << column;
+    const gn_tile *tile = page->tile;
+    const int32_t own = page->sweep->job.plan->bias.plane ? (int32_t)page->own_id : 0;
+    for (int row = 0; row < tile->size / GN_BLOCK_HEIGHT; row++) {
+        page->planar[row] = tile->planar[row];
+        page->others[row] = ~tile->planar[row];
+        for (int first = 0; first < GN_TILE_COLUMNS; first += GN_LANES) {
+            const gn_vi owner = gn_loadi(&tile->owner[row][first]);
+            page->others[row] |= gn_bits((owner != 0) & (owner != own)) << first;
+        }
     }
 }
 
@@ -101,8 +92,10 @@ void gn_page_darken(const gn_page *page, const gn_footprint *f)
             memset(bytes + plane * stride, 0, f->patch->padded);
         return;
     }
+    gn_lookup looks[GN_PATCH_VECTORS];
+    gn_page_look(page, f->patch, looks);
     for (int i = 0; i < f->patch->padded; i += GN_LANES) {
-        const gn_vmask mine = gn_page_look(page, f->patch, i).mine;
+        const gn_vmask mine = looks[i / GN_LANES].mine;
         for (int plane = 0; plane < sweep->planes; plane++)
             gn_darken_bytes(bytes + plane * stride + i, mine, gn_splati(0));
     }

@@ -23,8 +23,7 @@ typedef enum gn_word {
     GN_WORD_NEARNESS,
     GN_WORD_ID,
     GN_WORD_NORMAL, /* of the triangle, towards the camera: three signed 10-bit fields */
-    /* A float: how far the smooth surface that the vertex normals describe lies above the
-     * triangle. Its low byte is the `bend`, in 255ths. */
+    /* A float: how far above the triangle lies the smooth surface that its normals describe. */
     GN_WORD_RELIEF,
     GN_WORD_SMOOTH, /* the shading normal, on the octahedron */
     GN_WORD_COUNT,
@@ -34,7 +33,7 @@ enum { GN_PATCH_FRAGMENTS = GN_BLOCK_PIXELS, GN_PATCH_PADDING = 16 };
 
 typedef struct gn_patch {
     /* GN_WORD_COUNT arrays of `padded` words; the padding repeats the last fragment. NULL for a
-     * whole block on one flat triangle, which needs only `plane` to `bend` below. */
+     * whole block on one flat triangle, which `plane`, `smooth` and `normal` describe. */
     const int32_t *words;
     uint16_t x, y; /* the block's first pixel */
     uint8_t count, padded;
@@ -42,12 +41,14 @@ typedef struct gn_patch {
     bool whole;    /* every pixel of the block, in order and fully covered */
     bool receives;
     uint32_t draw;
-    uint32_t id;     /* if all fragments have the same; else 0 */
-    uint32_t first;  /* of its fragments, counted through its group with their padding */
-    float plane[3];  /* nearness: per x, per y, and at the block's corner */
-    float normal[3]; /* the mean */
+    uint32_t id;    /* if all fragments have the same; else 0 */
+    uint32_t first; /* of its fragments, counted through its group with their padding */
+    float plane[3]; /* nearness: per x, per y, and at the block's corner */
     float smooth[3];
-    float bend; /* the sine of the angle between the shading normal and the triangle's */
+    float normal[3], spread; /* each triangle's is within `spread` of this one */
+    float bend;              /* the farthest that a shading normal is from its triangle's */
+    float relief;            /* the greatest */
+    float far, near;
     float center[3], radius;
     float slack;     /* how far rounding may have moved the surface */
     float thickness; /* of points, which have no plane; else 0 */

@@ -108,7 +108,7 @@ GN_INLINE gn_vf lit_share(const gn_page *page, const gn_lookup *look, const gn_p
 typedef enum verdict { LIT, DARK, MIXED } verdict;
 
 /* Most patches are plainly lit or dark, which the blocks' bounds can tell. */
-static verdict judge(gn_page *page, const gn_footprint *f)
+static verdict judge_by_blocks(gn_page *page, const gn_footprint *f)
 {
     const float reach = page->sweep->reach;
     const gn_rect blocks = gn_blocks_under(gn_page_texels(page, f, reach));
@@ -119,30 +119,58 @@ static verdict judge(gn_page *page, const gn_footprint *f)
         dark &= suspects == gn_rect_columns(blocks);
         GN_EACH_BIT (column, suspects) {
             const bool own = gn_page_is_own(page, f->patch->id, (int)column, row);
-            const gn_block *block = gn_tile_measure(page->tile, (int)column, row);
-            lit &= own || block->near <= far;
-            dark &= !own && block->far > near;
+            gn_tile_measure(page->tile, (int)column, row);
+            lit &= own || page->tile->near[row][column] <= far;
+            dark &= !own && page->tile->far[row][column] > near;
         }
     }
     return lit ? LIT : dark ? DARK : MIXED;
+}
+
+/* For a flat patch, one comparison of each texel with its plane is cheaper than filtering. */
+static verdict judge_by_texels(const gn_page *page, const gn_footprint *f)
+{
+    const gn_rect texels = gn_page_texels(page, f, page->sweep->reach);
+    if (!f->flat || page->sweep->job.plan->desc.mode == GN_SHADOW_VARIANCE)
+        return MIXED;
+    const float at_origin =
+        f->at_corner + f->dx * (page->left + 0.5f - f->left) + f->dy * (page->top + 0.5f - f->top);
+    gn_vmask blocks = {0}, passes = {0};
+    for (int left = texels.left; left <= texels.right; left += GN_LANES) {
+        const gn_vmask wanted = gn_ramp(left) <= texels.right;
+        const gn_vf limits = gn_to_float(gn_ramp(left)) * f->dx + at_origin;
+        for (ptrdiff_t y = texels.top; y <= texels.bottom; y++) {
+            const gn_vf ahead = gn_load(page->tile->depth + y * page->tile->size + left) -
+                                (limits + (float)y * f->dy);
+            blocks |= wanted & (ahead > 0.0f);
+            passes |= wanted & (ahead <= f->bias_range);
+        }
+        if (gn_any(blocks) && gn_any(passes))
+            return MIXED;
+    }
+    return gn_any(blocks) ? DARK : LIT;
 }
 
 static void resolve(gn_page *page)
 {
     gn_page_draw(page);
     GN_EACH_FOOTPRINT (f, page) {
-        const verdict v = judge(page, f);
+        verdict v = judge_by_blocks(page, f);
+        if (v == MIXED) {
+            gn_page_open(page, f, page->sweep->reach);
+            v = judge_by_texels(page, f);
+        }
         if (v == DARK)
             gn_page_darken(page, f);
         if (v != MIXED)
             continue;
-        gn_page_open(page, f, page->sweep->reach);
+        gn_lookup looks[GN_PATCH_VECTORS];
+        gn_page_look(page, f->patch, looks);
         for (int i = 0; i < f->patch->padded; i += GN_LANES) {
-            const gn_lookup look = gn_page_look(page, f->patch, i);
-            if (gn_any(look.mine))
-                gn_darken_bytes(
-                    page->sweep->bytes + f->first + i, look.mine,
-                    gn_round(gn_saturate(lit_share(page, &look, f->patch, i)) * 255.0f));
+            const gn_lookup *look = &looks[i / GN_LANES];
+            if (gn_any(look->mine))
+                gn_darken_bytes(page->sweep->bytes + f->first + i, look->mine,
+                                gn_round(gn_saturate(lit_share(page, look, f->patch, i)) * 255.0f));
         }
     }
 }

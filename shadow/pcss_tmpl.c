@@ -103,8 +103,10 @@ static void filter_patch(gn_page *page, const gn_footprint *footprint, float wid
     const gn_sweep *sweep = page->sweep;
     const filter *f = sweep->filter;
     const gn_patch *patch = footprint->patch;
+    gn_lookup looks[GN_PATCH_VECTORS];
+    gn_page_look(page, patch, looks);
     for (int i = 0; i < patch->padded; i += GN_LANES) {
-        const gn_lookup look = gn_page_look(page, patch, i);
+        const gn_lookup look = looks[i / GN_LANES];
         if (!gn_any(look.mine))
             continue;
         ellipse shape;
@@ -159,8 +161,8 @@ static float widest_nearby(gn_page *page, const gn_footprint *f)
                       top = row * GN_BLOCK_HEIGHT;
             if (gn_page_is_own(page, f->patch->id, column, row))
                 continue;
-            const float penumbra =
-                (gn_tile_measure(page->tile, column, row)->near - f->far) * widening;
+            gn_tile_measure(page->tile, column, row);
+            const float penumbra = (page->tile->near[row][column] - f->far) * widening;
             const int aside = GN_MAX(GN_MAX(left - inner.right, inner.left - left - GN_BLOCK_WIDTH),
                                      GN_MAX(top - inner.bottom, inner.top - top - GN_BLOCK_HEIGHT));
             if (penumbra > page->sweep->least_penumbra && penumbra + 2 * NARROWEST > (float)aside)
@@ -173,9 +175,11 @@ static bool is_covered(gn_page *page, const gn_footprint *f, float reach)
 {
     const gn_rect blocks = gn_blocks_under(gn_page_texels(page, f, reach));
     for (int row = blocks.top; row <= blocks.bottom; row++)
-        for (int column = blocks.left; column <= blocks.right; column++)
-            if (gn_tile_measure(page->tile, column, row)->far <= f->near + f->rise * reach)
+        for (int column = blocks.left; column <= blocks.right; column++) {
+            gn_tile_measure(page->tile, column, row);
+            if (page->tile->far[row][column] <= f->near + f->rise * reach)
                 return false;
+        }
     return true;
 }
 

@@ -14,7 +14,10 @@ typedef struct gn_footprint {
     float left, top, right, bottom; /* in the level's texels */
     gn_rect pages;
     float far, near; /* the range of its nearness, without bias and with it */
-    float rise;      /* the most that its planes rise per texel */
+    /* A flat patch's plane, with its least bias, at (left, top); `flat` if it has one. */
+    bool flat;
+    float dx, dy, at_corner, bias_range;
+    float rise; /* the most that its planes rise per texel */
 } gn_footprint;
 
 typedef struct gn_reader {

@@ -11,7 +11,7 @@
 #define gn_sweep_mark GN_FN(gn_sweep_mark)
 #define gn_sweep_level_of GN_FN(gn_sweep_level_of)
 #define gn_page_draw GN_FN(gn_page_draw)
-#define gn_page_texels GN_FN(gn_page_texels)
+
 #define gn_page_open GN_FN(gn_page_open)
 #define gn_page_darken GN_FN(gn_page_darken)
 #define gn_page_round_depth GN_FN(gn_page_round_depth)
@@ -91,7 +91,16 @@ int gn_sweep_level_of(const gn_sweep *sweep, const gn_patch *patch, int face);
 void gn_page_draw(gn_page *page);
 
 /* The tile's texels within `reach` of a footprint. */
-gn_rect gn_page_texels(const gn_page *page, const gn_footprint *footprint, float reach);
+GN_INLINE gn_rect gn_page_texels(const gn_page *page, const gn_footprint *f, float reach)
+{
+    const int last = page->sweep->size - 1;
+    const int left = (int)(f->left - page->left - reach),
+              right = (int)(f->right - page->left + reach);
+    const int top = (int)(f->top - page->top - reach),
+              bottom = (int)(f->bottom - page->top + reach);
+    return (gn_rect){GN_CLAMP(left, 0, last), GN_CLAMP(top, 0, last), GN_CLAMP(right, 0, last),
+                     GN_CLAMP(bottom, 0, last)};
+}
 
 /* Makes them readable. */
 void gn_page_open(gn_page *page, const gn_footprint *footprint, float reach);
@@ -124,7 +133,7 @@ static inline uint32_t gn_page_suspects(const gn_page *page, const gn_patch *pat
  * bias it does, and that acne is what the user asked to see. */
 static inline bool gn_page_is_own(const gn_page *page, uint32_t id, int column, int row)
 {
-    const uint32_t found = page->tile->blocks[row][column].id;
+    const uint32_t found = (uint32_t)page->tile->owner[row][column];
     return page->planar[row] >> column & 1 &&
            (found == 0 || (found == id && page->sweep->job.plan->bias.plane));
 }
