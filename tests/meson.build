@@ -9,6 +9,7 @@ unit_tests = [
   'options',
   'parallel',
   'save',
+  'scalar',
   'scene',
   'scene_file',
   'schema',
@@ -90,6 +91,8 @@ alias_target('references',
 )
 
 subdir('fuzz')
+subdir('lanes')
+subdir('renderer')
 
 if sdl.found()
   view_env = environment(test_env)

@@ -1,0 +1,427 @@
+/* Lighting, tone maps, textures and blending, against scalar formulas from their sources. */
+#include "tests/renderer/studio.h"
+
+static const gn_vec3 UP = {0, 1, 0}, ORIGIN = {0, 0, 0};
+
+static double channel(gn_rgb color, int k)
+{
+    return k == 0 ? color.r : k == 1 ? color.g : color.b;
+}
+
+static gn_rgb random_color(studio *s)
+{
+    const gn_vec3 v = studio_random_point(s, (gn_vec3){0.05, 0.05, 0.05}, (gn_vec3){1, 1, 1});
+    return (gn_rgb){(float)v.x, (float)v.y, (float)v.z};
+}
+
+static gn_light random_light(studio *s, gn_light_type type)
+{
+    gn_light light =
+        light_at(type, studio_random_point(s, (gn_vec3){-3, 1, -4}, (gn_vec3){3, 4, 2}));
+    light.color = random_color(s);
+    light.inner_angle = studio_random(s, 0, 25);
+    light.outer_angle = studio_random(s, 30, 80);
+    light.range = type == GN_LIGHT_POINT ? 7 : 0;
+    return light;
+}
+
+/* What one light and the camera are to a point. Falloff and cone follow KHR_lights_punctual. */
+typedef struct encounter {
+    double strength, nl, nv, nh, vh;
+} encounter;
+
+static encounter encounter_at(const studio *s, const gn_light *light, gn_vec3 point, gn_vec3 normal)
+{
+    const gn_vec3 axis = gn_normalize(light->direction), offset = gn_sub(light->position, point);
+    const bool sun = light->type == GN_LIGHT_DIRECTIONAL;
+    const gn_vec3 l = sun ? gn_scale(axis, -1) : gn_normalize(offset);
+    const gn_vec3 v =
+        gn_normalize(gn_sub(s->camera.position, s->camera.ortho_height > 0 ? ORIGIN : point));
+    const gn_vec3 h = gn_normalize(gn_add(l, v));
+    double strength = light->intensity / (sun ? 1 : gn_dot(offset, offset));
+    if (light->type == GN_LIGHT_SPOT) {
+        const double inner = cos(light->inner_angle * M_PI / 180);
+        const double outer = cos(light->outer_angle * M_PI / 180);
+        strength *= pow(GN_CLAMP((-gn_dot(l, axis) - outer) / (inner - outer), 0, 1), 2);
+    }
+    if (light->range > 0)
+        strength *= fmax(1 - pow(gn_length(offset) / light->range, 4), 0);
+    return (encounter){strength, fmax(gn_dot(normal, l), 0), gn_dot(normal, v),
+                       fmax(gn_dot(normal, h), 0), gn_dot(v, h)};
+}
+
+static double phong(const gn_material *m, int k, encounter e)
+{
+    return e.strength * e.nl * (channel(m->color, k) + m->specular * pow(e.nh, m->shininess));
+}
+
+/* glTF 2.0, appendix B, times pi. */
+static double metallic_roughness(const gn_material *m, int k, encounter e)
+{
+    const double a2 = pow(m->roughness, 4), base = channel(m->color, k);
+    const double distribution = a2 / pow(e.nh * e.nh * (a2 - 1) + 1, 2);
+    const double visibility =
+        0.5 / (e.nl * sqrt(a2 + (1 - a2) * e.nv * e.nv) + e.nv * sqrt(a2 + (1 - a2) * e.nl * e.nl));
+    const double specular = distribution * visibility, grazing = pow(1 - e.vh, 5);
+    const double fresnel = 0.04 + 0.96 * grazing;
+    const double dielectric = (1 - fresnel) * base + fresnel * specular;
+    const double metal = (base + (1 - base) * grazing) * specular;
+    return e.strength * e.nl * (dielectric + (metal - dielectric) * m->metallic);
+}
+
+static void assert_floor_follows(studio *s, double formula(const gn_material *, int, encounter),
+                                 gn_rgb ambient, double tolerance)
+{
+    gn_scene_set_environment(s->scene, &(gn_environment){.ambient = ambient});
+    add_level_square(s, ORIGIN, 100);
+    gn_light lights[3];
+    for (int i = 0; i < 3; i++)
+        add_light(s, lights[i] = random_light(s, (gn_light_type)i));
+    const float *color = draw(s, GN_OUTPUT_COLOR);
+    EACH_PIXEL (s, x, y, i)
+        for (int k = 0; k < 3 && i % 3 == 0; k++) {
+            double expected = channel(s->material.color, k) * channel(ambient, k);
+            for (const gn_light *light = lights; light < lights + 3; light++)
+                expected +=
+                    channel(light->color, k) *
+                    formula(&s->material, k, encounter_at(s, light, floor_point(s, x, y), UP));
+            assert_near(color[4 * i + k], expected, tolerance * expected + 1e-3);
+        }
+}
+
+static void phong_follows_its_formula(void **state)
+{
+    studio *s = *state;
+    for (int round = 0; round < 12; round++) {
+        studio_clear(s);
+        s->camera.ortho_height = round % 3 ? 0 : 6;
+        s->settings.samples = round % 2 ? 4 : 1;
+        s->material.color = random_color(s);
+        s->material.specular = (float)studio_random(s, 0, 1);
+        s->material.shininess = (float)exp2(studio_random(s, 0, 8));
+        assert_floor_follows(s, phong, random_color(s), round % 2 ? 0.08 : 0.01);
+    }
+}
+
+/* The renderer's cheaper visibility term is within a few per cent of the specification's. */
+static void pbr_follows_the_gltf_specification(void **state)
+{
+    studio *s = *state;
+    s->settings.shading = GN_SHADING_PBR;
+    s->camera = (gn_camera){.position = {1, 6, 4}, .fov = 45};
+    for (int round = 0; round < 12; round++) {
+        studio_clear(s);
+        s->material.color = random_color(s);
+        s->material.metallic = (float)(round % 3) / 2;
+        s->material.roughness = (float)studio_random(s, 0.15, 1);
+        assert_floor_follows(s, metallic_roughness, (gn_rgb){0, 0, 0}, 0.15);
+    }
+}
+
+static void gouraud_interpolates_what_phong_gives_the_vertices(void **state)
+{
+    studio *s = *state;
+    s->settings.shading = GN_SHADING_GOURAUD;
+    s->material.specular = 0.7f;
+    s->material.shininess = 6;
+    const float positions[3][3] = {{-30, 0, -9}, {0, 0, 5}, {3, 0, -2}};
+    add_mesh(s, &(gn_mesh_desc){.vertex_count = 3, .positions = positions[0]});
+    const gn_light light = light_at(GN_LIGHT_POINT, (gn_vec3){1, 2, -1});
+    add_light(s, light);
+    const float *color = draw(s, GN_OUTPUT_COLOR), *depth = draw(s, GN_OUTPUT_DEPTH);
+    assert_true(depth[60 * 160 + 80] > 0);
+    EACH_PIXEL (s, x, y, i) {
+        double weights[3], expected = 0;
+        meet_plane(pixel_ray(s, x, y), s->triangles.items, weights);
+        for (int k = 0; k < 3 && depth[i] > 0; k++)
+            expected += weights[k] * phong(&s->material, 0,
+                                           encounter_at(s, &light, gn_vec3_from(positions[k]), UP));
+        assert_near(color[4 * i], expected, 2e-3);
+    }
+}
+
+static void a_back_face_is_lit_with_its_normal_reversed(void **state)
+{
+    studio *s = *state;
+    add_level_square(s, ORIGIN, 100);
+    add_light(s, light_at(GN_LIGHT_DIRECTIONAL, (gn_vec3){3, -4, 0}));
+    assert_near(draw(s, GN_OUTPUT_COLOR)[0], 0, 0);
+    s->camera.position.y = -4;
+    assert_near(draw(s, GN_OUTPUT_COLOR)[0], 0.8, 1e-3);
+}
+
+/* Khronos's reference for PBR Neutral. */
+static double neutral(gn_rgb color, int k)
+{
+    const double least = fminf(color.r, fminf(color.g, color.b));
+    const double offset = least < 0.08 ? least - 6.25 * least * least : 0.04;
+    const double peak = fmaxf(color.r, fmaxf(color.g, color.b)) - offset;
+    if (peak < 0.76)
+        return channel(color, k) - offset;
+    const double new_peak = 1 - 0.24 * 0.24 / (peak + 0.24 - 0.76);
+    const double kept = 1 / (0.15 * (peak - new_peak) + 1);
+    return (channel(color, k) - offset) * new_peak / peak * kept + new_peak * (1 - kept);
+}
+
+static double tone_mapped(gn_tonemap tonemap, gn_rgb color, int k)
+{
+    const double x = channel(color, k), t = 0.6 * x;
+    if (tonemap == GN_TONEMAP_ACES)
+        return fmin(t * (2.51 * t + 0.03) / (t * (2.43 * t + 0.59) + 0.14), 1);
+    if (tonemap == GN_TONEMAP_NEUTRAL)
+        return neutral(color, k);
+    return tonemap == GN_TONEMAP_REINHARD ? x / (1 + x) : fmin(x, 1);
+}
+
+static void surfaces_are_exposed_and_tone_mapped_but_not_the_background(void **state)
+{
+    studio *s = *state;
+    s->settings.width = 2;
+    s->settings.height = 1;
+    look_down(s, 1);
+    add_level_square(s, (gn_vec3){-1, 0, 0}, 1);
+    for (int round = 0; round < 400; round++) {
+        const gn_environment around = {random_color(s), random_color(s)};
+        gn_scene_set_environment(s->scene, &around);
+        s->settings.tonemap = (gn_tonemap)(round % 4);
+        s->settings.exposure = (float)studio_random(s, -5, 5);
+        const float gain = exp2f(s->settings.exposure);
+        const gn_rgb lit = {around.ambient.r * gain, around.ambient.g * gain,
+                            around.ambient.b * gain};
+        const uint8_t *bytes = draw_output(s, (gn_output){0});
+        const float *floats = draw(s, GN_OUTPUT_COLOR);
+        for (int k = 0; k < 3; k++) {
+            assert_near(floats[k], channel(lit, k), 1e-5 * gain);
+            assert_near(bytes[k], 255 * gn_linear_to_srgb(tone_mapped(s->settings.tonemap, lit, k)),
+                        0.6);
+            assert_near(bytes[4 + k], 255 * gn_linear_to_srgb(channel(around.background, k)), 0.5);
+        }
+    }
+}
+
+enum { WIDTH = 5, HEIGHT = 3 };
+
+static const uint8_t *use_random_texture(studio *s, bool linear)
+{
+    uint8_t *rgba = studio_alloc(s, (size_t)WIDTH * HEIGHT * 4);
+    for (int i = 0; i < WIDTH * HEIGHT * 4; i++)
+        rgba[i] = (uint8_t)studio_random(s, 0, 256);
+    s->material.maps[GN_MAP_COLOR].texture = add_texture(s, WIDTH, HEIGHT, rgba, linear);
+    return rgba;
+}
+
+/* OpenGL 4.6, table 8.20. */
+static int wrapped(int i, int size, gn_wrap wrap)
+{
+    if (wrap == GN_WRAP_CLAMP)
+        return GN_CLAMP(i, 0, size - 1);
+    const int period = wrap == GN_WRAP_MIRROR ? 2 * size : size;
+    i = (i % period + period) % period;
+    return i < size ? i : period - 1 - i;
+}
+
+static double sampled(const uint8_t *rgba, const gn_sampler *sampler, bool linear, double u,
+                      double v)
+{
+    const double x = sampler->nearest ? floor(u * WIDTH) : u * WIDTH - 0.5;
+    const double y = sampler->nearest ? floor(v * HEIGHT) : v * HEIGHT - 0.5;
+    double sum = 0;
+    for (int corner = 0; corner < 4; corner++) {
+        const int column = (int)floor(x) + corner % 2, row = (int)floor(y) + corner / 2;
+        const double value = rgba[4 * (wrapped(row, HEIGHT, sampler->wrap_v) * WIDTH +
+                                       wrapped(column, WIDTH, sampler->wrap_u))] /
+                             255.0;
+        sum += (1 - fabs(x - column)) * (1 - fabs(y - row)) *
+               (linear ? value : gn_srgb_to_linear(value));
+    }
+    return sum;
+}
+
+static void magnified_textures_wrap_and_interpolate_as_in_opengl(void **state)
+{
+    studio *s = *state;
+    s->camera = (gn_camera){.position = {1, 5, 3}, .fov = 45};
+    for (int round = 0; round < 36; round++) {
+        studio_clear(s);
+        gn_sampler *sampler = &s->material.maps[GN_MAP_COLOR];
+        *sampler = (gn_sampler){.wrap_u = (gn_wrap)(round % 3),
+                                .wrap_v = (gn_wrap)(round / 3 % 3),
+                                .nearest = round / 9 % 2,
+                                .transformed = true,
+                                .uv_matrix = {{12, 2, -6.5f}, {-1, 14, -6}}};
+        const bool linear = round < 18;
+        const uint8_t *rgba = use_random_texture(s, linear);
+        add_level_square(s, ORIGIN, 10);
+        const float *albedo = draw(s, GN_OUTPUT_ALBEDO);
+        int misses = 0;
+        EACH_PIXEL (s, x, y, i) {
+            const gn_vec3 p = gn_scale(floor_point(s, x, y), 1 / 20.0);
+            const double expected = sampled(rgba + i % 3, sampler, linear, 12 * p.x + 2 * p.z + 0.5,
+                                            14 * p.z - p.x + 0.5);
+            /* sRGB texels are blended as squares, which is only close to linear light. */
+            misses +=
+                fabs(albedo[4 * i + i % 3] - expected) > (linear || sampler->nearest ? 2e-3 : 0.05);
+        }
+        assert_in_range(misses, 0, sampler->nearest ? 8 : 0); /* on the borders of texels */
+    }
+}
+
+static void a_minified_texture_fades_to_its_mean_in_linear_light(void **state)
+{
+    studio *s = *state;
+    uint8_t checks[16][16][4];
+    for (int i = 0; i < 256; i++) {
+        memset(checks[i / 16][i % 16], (i / 64 + i / 4) % 2 ? 255 : 0, 3); /* 4 texels wide */
+        checks[i / 16][i % 16][3] = 255;
+    }
+    s->material.maps[GN_MAP_COLOR].texture = add_texture(s, 16, 16, checks[0][0], false);
+    s->material.maps[GN_MAP_COLOR].transformed = true;
+    look_down(s, 120);
+    /* Texels per pixel, and the contrast that is left. */
+    static const float CASES[][2] = {{1, 1}, {2, 1}, {4, 1}, {5.657f, 0.5f}, {8, 0}, {100, 0}};
+    for (size_t k = 0; k < GN_COUNT(CASES); k++) {
+        float(*matrix)[3] = s->material.maps[GN_MAP_COLOR].uv_matrix;
+        matrix[0][0] = matrix[1][1] = 10 * CASES[k][0];
+        add_level_square(s, (gn_vec3){0, (double)k, 0}, 80);
+        const float *albedo = draw(s, GN_OUTPUT_ALBEDO);
+        double least = 1, most = 0;
+        EACH_PIXEL (s, x, y, i) {
+            least = fmin(least, albedo[4 * i]);
+            most = fmax(most, albedo[4 * i]);
+        }
+        assert_near(most - least, CASES[k][1], 0.04);
+        assert_near(most + least, 1, 0.06);
+    }
+}
+
+static void a_cut_out_is_solid_where_its_alpha_reaches_the_cutoff(void **state)
+{
+    studio *s = *state;
+    const uint8_t *rgba = use_random_texture(s, false);
+    s->material.alpha_mode = GN_ALPHA_CUTOUT;
+    s->material.alpha_cutoff = 0.4f;
+    s->material.alpha = 0.8f;
+    const gn_sampler sampler = s->material.maps[GN_MAP_COLOR];
+    const gn_id leaf = add_level_square(s, ORIGIN, 2);
+    s->material = gn_material_default();
+    const gn_id floor = add_level_square(s, (gn_vec3){0, -1, 0}, 100);
+    const uint32_t *ids = draw_output(s, (gn_output){.kind = GN_OUTPUT_ID});
+    EACH_PIXEL (s, x, y, i) {
+        const gn_vec3 p = floor_point(s, x, y);
+        const double alpha = 0.8 * sampled(rgba + 3, &sampler, true, p.x / 4 + 0.5, p.z / 4 + 0.5);
+        if (fmax(fabs(p.x), fabs(p.z)) < 1.99 && fabs(alpha - 0.4) > 0.003)
+            assert_int_equal(ids[i], alpha > 0.4 ? leaf : floor);
+    }
+}
+
+typedef struct layer {
+    double height;
+    gn_rgb color;
+    float alpha;
+} layer;
+
+static int by_height(const void *a, const void *b)
+{
+    const double rise = ((const layer *)a)->height - ((const layer *)b)->height;
+    return (rise > 0) - (rise < 0);
+}
+
+/* The layers cross each other, so that no order of the objects is right everywhere. */
+static void layers_blend_from_back_to_front_in_each_pixel(void **state)
+{
+    enum { LAYERS = 5 };
+    studio *s = *state;
+    look_down(s, 2);
+    s->material.unlit = true;
+    layer given[LAYERS];
+    double slopes[LAYERS];
+    for (int k = 0; k < LAYERS; k++) {
+        s->material.alpha_mode = k == 2 ? GN_ALPHA_OPAQUE : GN_ALPHA_BLEND;
+        given[k].color = s->material.color = random_color(s);
+        given[k].alpha = s->material.alpha = k == 2 ? 1 : (float)studio_random(s, 0.2, 0.7);
+        given[k].height = studio_random(s, -0.3, 0.3) - (k == 2) * 0.3;
+        slopes[k] = studio_random(s, -1, 1);
+        add_quad(s, (gn_vec3){0, given[k].height, 0}, (gn_vec3){2, 2 * slopes[k], 0},
+                 (gn_vec3){0, 0, -2});
+    }
+    const float *color = draw(s, GN_OUTPUT_COLOR);
+    EACH_PIXEL (s, x, y, i) {
+        layer here[LAYERS];
+        for (int k = 0; k < LAYERS; k++) {
+            here[k] = given[k];
+            here[k].height += slopes[k] * floor_point(s, x, y).x;
+        }
+        qsort(here, LAYERS, sizeof *here, by_height);
+        double expected = 0;
+        for (int k = 0; k < LAYERS; k++)
+            expected += (channel(here[k].color, i % 3) - expected) * here[k].alpha;
+        assert_near(color[4 * i + i % 3], expected, 1e-4);
+    }
+}
+
+static void bytes_have_straight_alpha_and_floats_premultiplied(void **state)
+{
+    studio *s = *state;
+    s->settings.no_background = true;
+    s->material.unlit = true;
+    s->material.color = (gn_rgb){1, 0.2159f, 0};
+    s->material.alpha = 0.2f;
+    s->material.alpha_mode = GN_ALPHA_BLEND;
+    add_level_square(s, ORIGIN, 100);
+    assert_memory_equal(draw_output(s, (gn_output){0}), ((uint8_t[]){255, 128, 0, 51}), 4);
+    assert_near(draw(s, GN_OUTPUT_COLOR)[1], 0.2 * 0.2159, 1e-6);
+}
+
+static void a_normal_map_tilts_towards_the_right_and_the_top_of_its_picture(void **state)
+{
+    studio *s = *state;
+    s->settings.shading = GN_SHADING_PBR;
+    s->material.roughness = 1;
+    look_down(s, 1);
+    s->material.maps[GN_MAP_NORMAL].texture =
+        add_texture(s, 1, 1, (const uint8_t[]){189, 173, 230, 255}, true);
+    add_level_square(s, ORIGIN, 2);
+    const gn_vec3 normal = gn_normalize((gn_vec3){189 - 127.5, 230 - 127.5, 127.5 - 173});
+    for (gn_id k = 0; k < 4; k++) {
+        const gn_light light =
+            light_at(GN_LIGHT_DIRECTIONAL, (gn_vec3){k & 1 ? 1 : -1, 2, k & 2 ? 1 : -1});
+        const float *lit = draw_output(
+            s, (gn_output){.kind = GN_OUTPUT_LIGHT, .floats = true, .light = add_light(s, light)});
+        assert_near(lit[0],
+                    metallic_roughness(&s->material, 0, encounter_at(s, &light, ORIGIN, normal)),
+                    0.01);
+    }
+}
+
+static void colour_from_position_makes_the_box_the_rgb_cube(void **state)
+{
+    studio *s = *state;
+    s->material.color_from_position = true;
+    look_down(s, 2);
+    add_upright_box(s, (gn_vec3){0, -3, 0}, (gn_vec3){2, 3, 4});
+    const float *albedo = draw(s, GN_OUTPUT_ALBEDO);
+    EACH_PIXEL (s, x, y, i) {
+        const gn_vec3 p = floor_point(s, x, y);
+        const gn_vec3 expected = {p.x / 4 + 0.5, 1, p.z / 8 + 0.5};
+        assert_near(gn_length(gn_sub(gn_vec3_from(&albedo[4 * i]), expected)), 0, 1e-3);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        studio_test(phong_follows_its_formula),
+        studio_test(pbr_follows_the_gltf_specification),
+        studio_test(gouraud_interpolates_what_phong_gives_the_vertices),
+        studio_test(a_back_face_is_lit_with_its_normal_reversed),
+        studio_test(surfaces_are_exposed_and_tone_mapped_but_not_the_background),
+        studio_test(magnified_textures_wrap_and_interpolate_as_in_opengl),
+        studio_test(a_minified_texture_fades_to_its_mean_in_linear_light),
+        studio_test(a_cut_out_is_solid_where_its_alpha_reaches_the_cutoff),
+        studio_test(layers_blend_from_back_to_front_in_each_pixel),
+        studio_test(bytes_have_straight_alpha_and_floats_premultiplied),
+        studio_test(a_normal_map_tilts_towards_the_right_and_the_top_of_its_picture),
+        studio_test(colour_from_position_makes_the_box_the_rgb_cube),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,15 @@
+/* The true shadows of a studio's triangles, by Embree, and how far drawn ones are from them. */
+#pragma once
+
+#include "tests/renderer/studio.h"
+
+typedef struct verdict {
+    int judged, hidden; /* pixels on surfaces that the light does not graze; those in shadow */
+    /* Of a light without a size: the mean distance between drawn and true edges, in pixels.
+     * Otherwise the root of the mean squared error of the visibility, in per cent. */
+    double error;
+    int strays; /* wrong pixels far from any true edge or penumbra: acne, leaks and seams */
+} verdict;
+
+/* `shadow` is the light's GN_OUTPUT_SHADOW, from one sample per pixel. */
+verdict judge_shadow(const studio *s, const gn_light *light, const float *shadow);
