@@ -118,7 +118,7 @@ bool app_exr_encode(const app_image *image, app_bytes *file, gn_error *err)
     uint8_t *scratch = malloc(2 * block_size);
     const size_t bound = MAX_HEADER_SIZE + block_count * (16 + block_size);
     *file = (app_bytes){compressor && scratch ? app_alloc_large(bound) : NULL, 0};
-    if (file->data) {
+    if (scratch && file->data) {
         put_header(file, image);
         app_bytes offsets = *file;
         file->size += 8 * block_count;
