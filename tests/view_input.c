@@ -22,7 +22,9 @@ static int start(void **unused)
 static action send_key(Uint32 type, SDL_Keycode key, SDL_Scancode position, Uint16 modifiers)
 {
     return keyboard_handle(
-        &app, &(SDL_Event){.key = {.type = type, .keysym = {position, key, modifiers}}});
+        &app,
+        &(SDL_Event){
+            .key = {.type = type, .keysym = {.scancode = position, .sym = key, .mod = modifiers}}});
 }
 
 static action press(SDL_Keycode key)

@@ -2,9 +2,11 @@
 
 #include "app/report.h"
 #include "lights.h"
+#include "vector.h"
 
-enum { WARM_UP_FRAMES = 5 };
+enum { WARM_UP_FRAMES = 5, SWAY_DEGREES = 10 };
 
+/* The camera only sways, since a full turn indoors would spend most frames behind a wall. */
 static void move(viewer *viewer)
 {
     state *state = &viewer->state;
@@ -12,7 +14,8 @@ static void move(viewer *viewer)
     if (viewer->options->benchmark == APP_BENCHMARK_LIGHT && state->light_count > 0) {
         light_orbit(state, turn, 0);
     } else {
-        camera_orbit(&state->camera, turn, 0);
+        const double phase = turn * (double)viewer->frames_shown * DEGREE;
+        camera_orbit(&state->camera, SWAY_DEGREES * turn * DEGREE * cos(phase), 0);
         state_steered(state);
     }
 }

@@ -3,5 +3,5 @@
 
 #include "viewer.h"
 
-/* Runs the event loop with the camera or a light circling, and prints one JSON object. */
+/* Runs the event loop with the camera swaying or a light circling, and prints one JSON object. */
 void benchmark_run(viewer *viewer);
