@@ -28,6 +28,7 @@ typedef struct gn_crew {
     loop *_Atomic open;
     atomic_uint calls, inside, sleepers;
     atomic_bool dismissed;
+    atomic_int leader_place; /* its processor */
     pthread_mutex_t lock;
     pthread_cond_t changed;
 } gn_crew;
@@ -71,9 +72,24 @@ static void work(loop *l, int thread)
     l->busy_ns += (long long)((gn_now_ms() - start) * 1e6);
 }
 
+/* Linux often starts or wakes a thread on the processor of the thread that asked, and may leave
+ * the two there for many frames while another processor idles. */
+static void step_aside(int place)
+{
+    cpu_set_t allowed, elsewhere;
+    if (sched_getcpu() != place || sched_getaffinity(0, sizeof allowed, &allowed) != 0 ||
+        CPU_COUNT(&allowed) < omp_get_num_threads())
+        return;
+    elsewhere = allowed;
+    CPU_CLR(place, &elsewhere);
+    sched_setaffinity(0, sizeof elsewhere, &elsewhere);
+    sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 static void help(gn_crew *crew, int thread)
 {
     for (unsigned seen = crew->calls; !crew->dismissed; seen = crew->calls) {
+        step_aside(crew->leader_place);
         crew->inside++;
         loop *open = crew->open;
         if (open)
@@ -92,6 +108,7 @@ static void call_helpers(gn_crew *crew)
 
 static void lead(gn_crew *crew, loop *l)
 {
+    crew->leader_place = sched_getcpu();
     crew->open = l;
     call_helpers(crew);
     work(l, 0);
@@ -106,7 +123,9 @@ void gn_team_run(gn_team *team, void (*task)(void *context), void *context)
         task(context);
         return;
     }
-    gn_crew crew = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    gn_crew crew = {.leader_place = sched_getcpu(),
+                    .lock = PTHREAD_MUTEX_INITIALIZER,
+                    .changed = PTHREAD_COND_INITIALIZER};
 #pragma omp parallel num_threads(team->threads)
     if (omp_get_thread_num() == 0) {
         team->crew = &crew;
