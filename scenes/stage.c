@@ -89,7 +89,7 @@ bool gn_stage_ground(gn_scene *scene, gn_error *err)
     gn_material material = gn_material_default();
     material.shadow_catcher = true;
     material.double_sided = false;
-    gn_part part = {gn_scene_add_shape(scene, &(gn_shape_desc){GN_SHAPE_PLANE}, 0, err), 0};
+    gn_part part = {gn_scene_add_shape(scene, &(gn_shape_desc){.kind = GN_SHAPE_PLANE}, 0, err), 0};
     part.material = part.mesh ? gn_scene_add_material(scene, &material, err) : 0;
     return part.material && gn_scene_add_scenery(scene, "ground", part, &transform, err);
 }
