@@ -125,11 +125,11 @@ typedef struct gn_shadow_desc {
     gn_shadow_kernel kernel;
     float radius;        /* in texels; default 1 for the box (3 x 3), else 2 */
     int samples;         /* taps of a disc or of PCSS's filter; default 16 */
-    int blocker_samples; /* taps of PCSS's blocker search; default 16 */
+    int blocker_samples; /* taps of PCSS's blocker search; default 10 */
     int light_samples;   /* points on a light with a size, in exact mode; default 128 */
 
     gn_shadow_bias bias;
-    float bias_texels; /* the amount, in texel widths; default 1 for auto and plane, else 2 */
+    float bias_texels; /* the amount, in texel widths; default 1 to 6, to suit the kind */
     bool back_faces;   /* draw only faces turned from the light */
 
     /* A hand-set frustum. A directional one is centred on the light's position and looks from

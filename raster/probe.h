@@ -14,9 +14,9 @@ typedef struct gn_probe {
 
 struct gn_probes {
     /* Most tiles meet no triangle but the one that their probes lie on, so the probes are asked
-     * for only when another comes. `give` fills in `given`; false if memory ran out. */
+     * for only when another comes. `give` fills in `given`, or sets `failed`. */
     uint32_t own_id;
-    bool (*give)(void *context);
+    void (*give)(void *context);
     void *context;
     bool asked, failed;
     GN_ARRAY(gn_probe) given;

@@ -83,7 +83,8 @@ void gn_probes_cover(gn_probes *p, const gn_triangle *t, gn_rect pixels)
     if (!p->asked) {
         p->asked = true;
         p->given.count = 0;
-        p->failed |= !p->give(p->context) || !sort_into_cells(p);
+        p->give(p->context);
+        p->failed = p->failed || !sort_into_cells(p);
     }
     if (p->failed)
         return;

@@ -30,14 +30,17 @@ bool gn_camera_get_matrices(const gn_camera *camera, int width, int height,
     return true;
 }
 
-void gn_stage_aim(gn_stage *stage, const gn_camera_matrices *camera, gn_box anchor, int width,
-                  int height)
+void gn_stage_aim(gn_stage *stage, const gn_camera_matrices *camera, double focus, gn_box anchor,
+                  int width, int height)
 {
     const bool has_size =
         !gn_box_empty(anchor) && gn_box_radius(anchor) > 0 && isfinite(gn_box_radius(anchor));
+    const double radius = has_size ? gn_box_radius(anchor) : 1;
+    /* The unit is the scene's radius, unless the camera looks at a tiny part of it. */
     int exponent;
-    stage->anchor_radius = frexp(has_size ? gn_box_radius(anchor) : 1, &exponent);
+    frexp(GN_CLAMP(256 * focus, radius * 0x1p-20, radius), &exponent);
     stage->per_unit = ldexp(1, -exponent);
+    stage->anchor_radius = radius * stage->per_unit;
     const gn_transform scaling =
         gn_scaling((gn_vec3){stage->per_unit, stage->per_unit, stage->per_unit});
     stage->from_world = gn_transform_mul(&scaling, &camera->world_to_camera);

@@ -257,7 +257,7 @@ bool gn_map_get_info(const gn_frame_desc *frame, gn_id light, gn_map_info *info,
         const gn_face *first = plan.faces;
         *info = (gn_map_info){.size = plan.desc.size,
                               .face_count = plan.face_count,
-                              .near = plan.desc.near,
+                              .near = GN_MAX(plan.desc.near, first->closest / setup.stage.per_unit),
                               .far = (first->end - first->start) / setup.stage.per_unit};
         for (int i = 0; i < plan.face_count; i++)
             info->cameras[i] = camera_of(&setup, &plan, &plan.faces[i]);

@@ -177,10 +177,12 @@ bool gn_setup_prepare(gn_setup *setup, gn_frame_desc *frame, gn_team *team, gn_e
     if (!frame->camera &&
         !gn_scene_get_camera(frame->scene, &(gn_view_desc){0}, width, height, &own, err))
         return false;
-    if (!gn_camera_get_matrices(frame->camera ? frame->camera : &own, width, height,
-                                &setup->matrices, err))
+    const gn_camera *camera = frame->camera ? frame->camera : &own;
+    if (!gn_camera_get_matrices(camera, width, height, &setup->matrices, err))
         return false;
-    gn_stage_aim(&setup->stage, &setup->matrices, frame->scene->anchor, width, height);
+    gn_stage_aim(&setup->stage, &setup->matrices,
+                 gn_length(gn_sub(camera->target, camera->position)), frame->scene->anchor, width,
+                 height);
     setup->studio = studio_seen_by(&setup->matrices.world_to_camera);
     const bool perspective = setup->stage.lens.perspective;
     setup->camera = (gn_view){.transform = GN_IDENTITY,

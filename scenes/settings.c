@@ -66,7 +66,7 @@ static const entry entries[] = {
     LIGHT(samples, AS_INT, "shadow-samples", "Taps of a disc filter or of PCSS",
           INTEGER("16", 1, GN_MAX_SHADOW_TAPS)),
     LIGHT(blocker_samples, AS_INT, "blocker-samples", "Taps of PCSS's blocker search",
-          INTEGER("16", 1, GN_MAX_SHADOW_TAPS)),
+          INTEGER("10", 1, GN_MAX_SHADOW_TAPS)),
     LIGHT(light_samples, AS_INT, "light-samples", "Points on a light with a size, in exact mode",
           INTEGER("128", 1, GN_MAX_LIGHT_SAMPLES)),
     LIGHT(bias, AS_ENUM, "shadow-bias", "How a surface avoids shadowing itself",

@@ -4,26 +4,29 @@
 
 #include <math.h>
 
-static bool give_probes(void *context)
+static void add_probes(gn_page *page, const gn_footprint *f)
 {
-    const gn_page *page = context;
     gn_probes *probes = page->probes;
-    GN_EACH_FOOTPRINT (f, page) {
-        if (!GN_RESERVE(&probes->given, probes->given.count + GN_PATCH_FRAGMENTS + GN_LANES))
-            return false;
-        gn_lookup looks[GN_PATCH_VECTORS];
-        gn_page_look(page, f->patch, looks);
-        for (int i = 0; i < f->patch->padded; i += GN_LANES) {
-            const gn_lookup look = looks[i / GN_LANES];
-            gn_vf words[4] = {look.x, look.y, look.nearness + look.bias,
-                              (gn_vf)((gn_vu)gn_ramp(i) + (uint32_t)f->first)};
-            for (int k = 0; k < 4 && !gn_all(look.mine); k++)
-                words[k] = (gn_vf)gn_compress(look.mine, (gn_vi)words[k]);
-            gn_store4(&probes->given.items[probes->given.count].x, words);
-            probes->given.count += gn_count(look.mine);
-        }
+    probes->failed |=
+        !GN_RESERVE(&probes->given, probes->given.count + GN_PATCH_FRAGMENTS + GN_LANES);
+    if (probes->failed)
+        return;
+    gn_lookup looks[GN_PATCH_VECTORS];
+    gn_page_look(page, f->patch, looks);
+    for (int i = 0; i < f->patch->padded; i += GN_LANES) {
+        const gn_lookup *look = &looks[i / GN_LANES];
+        gn_vf words[4] = {look->x, look->y, look->nearness + look->bias,
+                          (gn_vf)((gn_vu)gn_ramp(i) + (uint32_t)f->first)};
+        for (int k = 0; k < 4 && !gn_all(look->mine); k++)
+            words[k] = (gn_vf)gn_compress(look->mine, (gn_vi)words[k]);
+        gn_store4(&probes->given.items[probes->given.count].x, words);
+        probes->given.count += gn_count(look->mine);
     }
-    return true;
+}
+
+static void give_probes(void *page)
+{
+    gn_page_visit(page, NULL, add_probes);
 }
 
 static void resolve(gn_page *page)

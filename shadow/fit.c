@@ -4,7 +4,7 @@
 
 /* Level 0 where resolution follows the pixels. Finer texels would drown in a float's rounding. */
 #define FINEST_PERSPECTIVE 0x1p-19
-#define FINEST_ORTHOGRAPHIC 0x1p-32
+#define FINEST_ORTHOGRAPHIC 0x1p-38
 
 #define WIDEST_SPOT 85.0 /* half-angle of a single map */
 
@@ -80,8 +80,8 @@ static void set_range(gn_face *face, const gn_plan *plan, const gn_stage *stage)
     face->end = GN_MAX(face->end, near + 1e-6);
 }
 
-/* The sphere around the part of the camera's view between two depths. */
-static double slice_sphere(const gn_stage *stage, double from, double to, gn_vec3 *center)
+/* The box around the part of the camera's view between two depths. */
+static gn_box camera_slice(const gn_stage *stage, double from, double to)
 {
     const gn_lens *lens = &stage->lens;
     gn_box box = GN_EMPTY_BOX;
@@ -91,8 +91,7 @@ static double slice_sphere(const gn_stage *stage, double from, double to, gn_vec
         const double v = lens->top + (corner & 2 ? (double)stage->height * lens->per_y : 0);
         box = gn_box_include(box, (gn_vec3){u * widening, v * widening, z});
     }
-    *center = gn_box_center(box);
-    return gn_box_radius(box);
+    return box;
 }
 
 /* Zhang et al.'s practical split (2006): mostly logarithmic, partly even. */
@@ -101,7 +100,8 @@ static double split_depth(double near, double far, double share)
     return 0.9 * near * gn_pow(far / near, share) + 0.1 * (near + (far - near) * share);
 }
 
-/* Each cascade is a square of constant size that moves by whole texels, so it does not shimmer. */
+/* Each cascade has the texels of a map around its slice. They are laid out from the anchor, so they
+ * do not shimmer. */
 static void fit_cascades(gn_plan *plan, const gn_stage *stage, gn_vec3 anchor)
 {
     const gn_face whole = plan->faces[0];
@@ -113,14 +113,48 @@ static void fit_cascades(gn_plan *plan, const gn_stage *stage, gn_vec3 anchor)
         gn_face *face = &plan->faces[i];
         const double from = i ? split_depth(near, far, (double)i / plan->face_count) : 0;
         const double to = split_depth(near, far, (i + 1.0) / plan->face_count);
-        gn_vec3 center;
-        const double radius = slice_sphere(stage, from, to, &center);
+        const double radius = gn_box_radius(camera_slice(stage, from, to));
         *face = whole;
         face->from_depth = i ? plan->faces[i - 1].to_depth : -FLT_MAX;
         face->to_depth = i + 1 < plan->face_count ? (float)to : FLT_MAX;
         if (radius < whole.half_extent)
             set_window(face, anchor.x, anchor.y, radius, plan->desc.size);
     }
+}
+
+/* The box, in a view's space, around as much of the draws as the camera may see. */
+static gn_box bounds_of_seen(const gn_stage *stage, const gn_transform *view)
+{
+    gn_box all = GN_EMPTY_BOX;
+    for (const gn_draw *draw = stage->draws.items; draw < stage->draws.items + stage->draws.count;
+         draw++) {
+        const gn_box seen =
+            gn_box_overlap(draw->box, camera_slice(stage, 0, GN_MAX(draw->box.max.z, 0)));
+        all =
+            gn_box_union(all, gn_box_overlap(gn_box_transform(view, seen), bounds_in(view, draw)));
+    }
+    return all;
+}
+
+/* Narrows a map to what the camera sees, in steps and by whole texels so that it seldom shimmers.
+ */
+static void narrow_to_view(gn_face *face, const gn_stage *stage, gn_box casters, int size)
+{
+    gn_box seen = bounds_of_seen(stage, &face->view.transform);
+    seen.min.z = casters.min.z;
+    seen.max.z = casters.max.z;
+    seen = gn_box_overlap(seen, casters);
+    const double needed = GN_MAX(seen.max.x - seen.min.x, seen.max.y - seen.min.y) / 2;
+    if (gn_box_empty(seen) ||
+        !(needed > face->half_extent / 64 && needed < face->half_extent * 0.85))
+        return;
+    const double half_extent =
+        face->half_extent * gn_exp2(ceil(8 * gn_log2(needed * 1.01 / face->half_extent)) / 8);
+    const double texel = 2 * half_extent / size;
+    const gn_vec3 center = gn_box_center(seen);
+    set_window(face, face->origin_u + texel * floor((center.x - face->origin_u) / texel),
+               face->origin_v + texel * floor((center.y - face->origin_v) / texel), half_extent,
+               size);
 }
 
 static void fit_directional(gn_plan *plan, const gn_stage *stage, const gn_transform *axes)
@@ -157,6 +191,8 @@ static void fit_directional(gn_plan *plan, const gn_stage *stage, const gn_trans
         plan->layout = GN_LAYOUT_BOUNDED;
     if (plan->desc.cascades > 1)
         fit_cascades(plan, stage, anchor);
+    else if (plan->layout == GN_LAYOUT_OPEN)
+        narrow_to_view(face, stage, casters, plan->desc.size);
 }
 
 /* The range of the casters' distances from the light. */
@@ -203,11 +239,15 @@ static void fit_perspective(gn_plan *plan, const gn_stage *stage, const gn_trans
     }
     if (!plan->desc.size && plan->desc.mode != GN_SHADOW_PCSS)
         return;
+    const double longest_ray =
+        single ? sqrt(1 + plan->faces[0].half_extent * plan->faces[0].half_extent * 2.0) : sqrt(3);
     double least, most;
     measure_distances(plan, stage, &least, &most);
     for (gn_face *face = plan->faces; face < plan->faces + plan->face_count; face++) {
         /* Penumbrae are cut off at 45 degrees, which a caster inside the light would pass. */
-        face->nearest_caster = (float)(1 / GN_MAX(GN_MAX(least / sqrt(3), plan->softness), 1e-6));
+        face->nearest_caster =
+            (float)(1 / GN_MAX(GN_MAX(least / longest_ray, plan->softness), 1e-6));
+        face->closest = least / longest_ray;
         face->end = most;
         set_range(face, plan, stage);
     }
@@ -215,7 +255,15 @@ static void fit_perspective(gn_plan *plan, const gn_stage *stage, const gn_trans
 
 void gn_fit_faces(gn_plan *plan, const gn_stage *stage)
 {
-    const gn_transform axes = gn_light_axes(plan->source);
+    gn_transform axes = gn_light_axes(plan->source);
+    /* An edge that runs along a row of texels is misplaced by up to half a texel from end to end,
+     * whereas the filter averages a slanted one's steps. Most edges run along the world's axes. */
+    if (!plan->desc.size) {
+        const gn_transform slant = gn_rotation(
+            plan->light.type == GN_LIGHT_POINT ? (gn_vec3){0.48, 0.64, 0.6} : (gn_vec3){0, 0, 1},
+            31.7);
+        axes = gn_transform_mul(&axes, &slant);
+    }
     if (plan->perspective)
         fit_perspective(plan, stage, &axes);
     else

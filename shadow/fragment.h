@@ -65,13 +65,14 @@ GN_INLINE void gn_patch_points(const gn_lens *shared_lens, const gn_patch *share
     }
 }
 
-/* Points whose convex hull holds the patch: corners `first` onwards of 8, which then repeat. */
+/* Points whose convex hull holds the patch, or a `run` of flat ones from it: corners `first`
+ * onwards of 8, which then repeat. */
 enum { GN_HULL_POINTS = 8 };
 
-GN_INLINE gn_v3 gn_patch_hull(const gn_lens *lens, const gn_patch *patch, int first)
+GN_INLINE gn_v3 gn_patch_hull(const gn_lens *lens, const gn_patch *patch, int run, int first)
 {
     const gn_vi corner = gn_ramp(first);
-    const gn_vf x = gn_keep((corner & 1) != 0, gn_splat(GN_BLOCK_WIDTH)),
+    const gn_vf x = gn_keep((corner & 1) != 0, gn_splat((float)(run * GN_BLOCK_WIDTH))),
                 y = gn_keep((corner & 2) != 0, gn_splat(GN_BLOCK_HEIGHT));
     if (!patch->words)
         return gn_patch_on_plane(lens, patch, x, y);

@@ -63,22 +63,25 @@ void gn_shadow_levels(const gn_shadow_job *job, uint8_t *levels)
     gn_parallel(job->shop->team, job->receivers->group_count, survey_group, &s);
 }
 
-static void read_page(gn_page *page)
+static void read_map(gn_page *page, const gn_footprint *f)
 {
     const survey *s = page->sweep->filter;
-    gn_page_draw(page);
-    GN_EACH_FOOTPRINT (f, page) {
-        gn_page_open(page, f, 1);
-        gn_lookup looks[GN_PATCH_VECTORS];
-        gn_page_look(page, f->patch, looks);
-        for (int i = 0; i < f->patch->padded; i += GN_LANES) {
-            const gn_lookup look = looks[i / GN_LANES];
-            const gn_vf held =
-                distance_in_map(&s->sweep.job, f->face, gn_page_texel(page, look.x, look.y));
-            GN_EACH_BIT (lane, gn_bits(look.mine))
-                s->distances[f->first + i + lane] = held[lane];
-        }
+    gn_lookup looks[GN_PATCH_VECTORS];
+    gn_page_open(page, f, 1);
+    gn_page_look(page, f->patch, looks);
+    for (int i = 0; i < f->patch->padded; i += GN_LANES) {
+        const gn_lookup *look = &looks[i / GN_LANES];
+        const gn_vf held =
+            distance_in_map(&s->sweep.job, f->face, gn_page_texel(page, look->x, look->y));
+        GN_EACH_BIT (lane, gn_bits(look->mine))
+            s->distances[f->first + i + lane] = held[lane];
     }
+}
+
+static void read_page(gn_page *page)
+{
+    gn_page_draw(page);
+    gn_page_visit(page, NULL, read_map);
 }
 
 bool gn_shadow_distances(const gn_shadow_job *job, bool of_map, float *distances, gn_error *err)
@@ -91,7 +94,7 @@ bool gn_shadow_distances(const gn_shadow_job *job, bool of_map, float *distances
     }
     s.sweep.resolve = read_page;
     s.sweep.filter = &s;
-    s.sweep.size = GN_MAX_TILE / 2;
+
     s.sweep.reach = 1;
     return gn_sweep_run(&s.sweep, err);
 }

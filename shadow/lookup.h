@@ -4,7 +4,7 @@
 #include "shadow/disc.h"
 #include "shadow/sweep.h"
 
-/* Light that grazes more than this counts as this steep, which bounds slopes and bias. */
+/* Light that grazes more than this counts as this steep, which bounds the bias. */
 #define GN_LEAST_FACING 0.12f
 
 /* Below this much `facing`, lookups start to move to the smooth surface. */
@@ -70,10 +70,16 @@ GN_INLINE gn_vf gn_ray_bound(bool perspective, const gn_lookup *look)
     return perspective ? 1.0f + 0.5f * (look->u * look->u + look->v * look->v) : gn_splat(1);
 }
 
+/* In a crease the receiver's plane runs on behind the next surface, which must not count. */
+GN_INLINE gn_vf gn_look_least_limit(const gn_page *page, const gn_lookup *look)
+{
+    return page->sweep->job.plan->bias.lenient ? look->nearness + look->bias : gn_splat(GN_NOTHING);
+}
+
 GN_INLINE gn_vf gn_page_texel(const gn_page *page, gn_vf x, gn_vf y)
 {
-    const int shift = __builtin_ctz((unsigned)page->tile->size);
-    return (gn_vf)gn_gather(page->tile->depth, (gn_to_int(y) << shift) + gn_to_int(x));
+
+    return (gn_vf)gn_gather(page->tile->depth, gn_to_int(y) * GN_PAGE + gn_to_int(x));
 }
 
 /* The cosine and sine of the turn that each fragment's pixel gives a pattern; see gn_disc_turns. */

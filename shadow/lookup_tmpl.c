@@ -58,6 +58,9 @@ GN_INLINE void look_up(const gn_sweep *sweep, int face, const gn_level *level,
             step_off(sweep, perspective, per_texel, distances[v], &looks[v]);
 
     const float slack = patch->slack, thickness = patch->thickness, tilt = bias.plane ? -1 : 0;
+    /* A flat surface keeps its true plane down to a sunset. On a curved one the triangle's plane
+     * says little about a neighbour's, and a steep one would let light leak in. */
+    const float least_tilt = GN_CLAMP(patch->bend, 0.01f, GN_LEAST_FACING);
     const bool unusual = thickness > 0 || bias.constant > 0;
     for (gn_lookup *look = looks; look < looks + count; look++) {
         /* The change in nearness over one unit of depth, and over one texel's width. */
@@ -74,7 +77,7 @@ GN_INLINE void look_up(const gn_sweep *sweep, int face, const gn_level *level,
         if (unusual)
             look->bias += per_unit * thickness +
                           per_width * (bias.constant + bias.adaptive * gn_saturate(1.0f - facing));
-        look->rise = per_width * steepness * tilt;
+        look->rise = per_width * tilt / gn_at_least(facing, least_tilt);
         look->dx = look->normal.x * look->rise;
         look->dy = look->normal.y * look->rise;
     }

@@ -4,6 +4,7 @@
 
 /* A texel appears on the screen from half this many pixels wide to this many. */
 #define TEXEL_PIXELS 1.6f
+#define LONGEST_RUN 4
 #define COARSEST_PERSPECTIVE 13 /* the level with 128 texels across a cube's face */
 
 typedef struct point {
@@ -35,7 +36,7 @@ static float squared_stretch(point normal, point view, point light)
                 nv = -dot(normal, view) * per_view * per_normal;
     const float vl = dot(view, light) * per_view * per_light;
     const float squared = (1 - vl * vl) / (2 * nl * nl) + nv * vl / nl;
-    return GN_CLAMP(squared, 0.25f, 9);
+    return GN_CLAMP(squared, 0.25f, 6);
 }
 
 int gn_sweep_level_of(const gn_sweep *sweep, const gn_patch *patch, int face)
@@ -55,7 +56,7 @@ int gn_sweep_level_of(const gn_sweep *sweep, const gn_patch *patch, int face)
     float texel = GN_MAX(TEXEL_PIXELS * pixel / sqrtf(stretch), patch->center[2] * 0x1p-18f);
     if (plan->perspective)
         texel /= GN_MAX(p.z, FLT_MIN);
-    const float levels = GN_CLAMP(texel / (float)plan->faces[face].texel, 1, 0x1p40f);
+    const float levels = GN_CLAMP(texel / (float)plan->faces[face].texel, 1, 0x1p46f);
     uint32_t bits;
     memcpy(&bits, &levels, sizeof bits);
     const int level = (int)(bits >> 23) - 127;
@@ -129,7 +130,7 @@ static finding survey_hull(const gn_sweep *sweep, gn_footprint *f)
     const gn_level *level = &sweep->levels[f->face][f->level];
     gn_lookup looks[VECTORS];
     for (int v = 0; v < VECTORS; v++) {
-        looks[v].point = gn_patch_hull(&sweep->job.receivers->lens, patch, v * GN_LANES);
+        looks[v].point = gn_patch_hull(&sweep->job.receivers->lens, patch, f->run, v * GN_LANES);
         looks[v].normal = gn_v3_splat(patch->normal);
         looks[v].relief = gn_splat(0);
     }
@@ -210,6 +211,31 @@ static bool is_dark(const gn_sweep *sweep, size_t first, int count)
     return sweep->planes > 0;
 }
 
+static void find_pages(const gn_sweep *sweep, gn_footprint *f)
+{
+    const float per_step = 1 / (float)gn_sweep_step(sweep);
+    f->pages = (gn_rect){(int)floorf(f->left * per_step), (int)floorf(f->top * per_step),
+                         (int)floorf(f->right * per_step), (int)floorf(f->bottom * per_step)};
+}
+
+gn_footprint gn_footprint_in_run(const gn_sweep *sweep, const gn_footprint *run, int index)
+{
+    gn_footprint f = {.patch = run->patch + index,
+                      .first = run->first + (size_t)index * GN_PATCH_FRAGMENTS,
+                      .run = 1,
+                      .face = run->face,
+                      .level = run->level};
+    /* Rounding may put a corner just outside the face; then the run's bounds have to do. */
+    if (survey_hull(sweep, &f) != FOUND || !needs_pages(sweep, &f)) {
+        f = *run;
+        f.patch += index;
+        f.first += (size_t)index * GN_PATCH_FRAGMENTS;
+        f.run = 1;
+    }
+    find_pages(sweep, &f);
+    return f;
+}
+
 static void keep_footprint(const gn_sweep *sweep, gn_footprint f, const gn_footprint **list,
                            int thread)
 {
@@ -217,9 +243,8 @@ static void keep_footprint(const gn_sweep *sweep, gn_footprint f, const gn_footp
     gn_footprint *kept = gn_arena_take(&shop->arenas[thread], sizeof *kept);
     if (!kept)
         return;
-    const float per_step = 1 / (float)gn_sweep_step(sweep);
-    f.pages = (gn_rect){(int)floorf(f.left * per_step), (int)floorf(f.top * per_step),
-                        (int)floorf(f.right * per_step), (int)floorf(f.bottom * per_step)};
+    find_pages(sweep, &f);
+    shop->scratch->threads[thread].wider |= widest_penumbra(sweep, &f) > sweep->reach - 2;
     gn_rect *marked = &shop->scratch->threads[thread].pages[f.face][f.level];
     *marked = gn_rect_union(*marked, f.pages);
     f.next = *list;
@@ -227,8 +252,9 @@ static void keep_footprint(const gn_sweep *sweep, gn_footprint f, const gn_footp
     *list = kept;
 }
 
-static void mark_patch(const gn_sweep *sweep, const gn_patch *patch, size_t first,
-                       const gn_footprint **list, int thread)
+/* False if a run of several has to be taken patch by patch. */
+static bool mark_run(const gn_sweep *sweep, const gn_patch *patch, int run, size_t first,
+                     const gn_footprint **list, int thread)
 {
     const gn_plan *plan = sweep->job.plan;
     uint8_t outside[GN_PATCH_FRAGMENTS];
@@ -238,21 +264,54 @@ static void mark_patch(const gn_sweep *sweep, const gn_patch *patch, size_t firs
             continue;
         gn_footprint f = {.patch = patch,
                           .first = first,
+                          .run = (uint8_t)run,
                           .face = (uint8_t)face,
-                          .level = (uint8_t)gn_sweep_level_of(sweep, patch, face)};
+                          .level = (uint8_t)gn_sweep_level_of(sweep, patch + run / 2, face)};
         const finding found = survey_hull(sweep, &f);
+        if (found == SPLIT && run > 1)
+            return false;
         if (found == SPLIT)
             survey_fragments(sweep, &f, outside);
         if (found == TURNED_AWAY)
-            fill_planes(sweep, first, patch->padded, 0);
+            fill_planes(sweep, first, (size_t)run * patch->padded, 0);
         else if (needs_pages(sweep, &f))
             keep_footprint(sweep, f, list, thread);
         if (f.all_mine)
-            return;
+            return true;
     }
     for (int plane = 0; plan->desc.outside_dark && plane < sweep->planes; plane++)
         for (int i = 0; i < patch->padded; i++)
             sweep->bytes[plane * sweep->job.receivers->padded + first + i] &= (uint8_t)~outside[i];
+    return true;
+}
+
+/* Settles a patch that the light does not reach. */
+static bool is_pending(const gn_sweep *sweep, const gn_group *group, const gn_patch *patch)
+{
+    const size_t first = group->first + patch->first;
+    if (!patch->receives || (!sweep->fresh && is_dark(sweep, first, patch->padded)))
+        return false;
+    if (gn_job_reaches(&sweep->job, patch->center, patch->radius))
+        return true;
+    fill_planes(sweep, first, patch->padded, 0);
+    return false;
+}
+
+static int run_from(const gn_sweep *sweep, const gn_group *group, const gn_patch *patch)
+{
+    const ptrdiff_t left = group->patches.items + group->patches.count - patch;
+    int run = 1;
+    while (!patch->words && run < GN_MIN(LONGEST_RUN, left)) {
+        const gn_patch *next = &patch[run];
+        const bool follows = !next->words && next->id == patch->id && next->y == patch->y &&
+                             next->x == patch->x + run * GN_BLOCK_WIDTH &&
+                             next->first == patch->first + run * GN_PATCH_FRAGMENTS;
+        if (!follows || fabsf(next->center[2] - patch->center[2]) > patch->center[2] / 8 ||
+            !is_pending(sweep, group, next))
+            break;
+        run++;
+    }
+    return run;
 }
 
 void gn_sweep_mark(void *context, size_t index, int thread)
@@ -263,15 +322,15 @@ void gn_sweep_mark(void *context, size_t index, int thread)
     const bool reached = gn_job_reaches(&sweep->job, group->center, group->radius);
     if (reached && sweep->fresh)
         fill_planes(sweep, group->first, group->padded, 255);
-    for (size_t i = 0; reached && i < group->patches.count; i++) {
+    for (size_t i = 0, run; reached && i < group->patches.count; i += run) {
         const gn_patch *patch = &group->patches.items[i];
-        const size_t first = group->first + patch->first;
-        if (!patch->receives || (!sweep->fresh && is_dark(sweep, first, patch->padded)))
+        const bool pending = is_pending(sweep, group, patch);
+        run = pending ? run_from(sweep, group, patch) : 1;
+        if (!pending ||
+            mark_run(sweep, patch, (int)run, group->first + patch->first, &list, thread))
             continue;
-        if (gn_job_reaches(&sweep->job, patch->center, patch->radius))
-            mark_patch(sweep, patch, first, &list, thread);
-        else
-            fill_planes(sweep, first, patch->padded, 0);
+        for (size_t k = 0; k < run; k++)
+            mark_run(sweep, &patch[k], 1, group->first + patch[k].first, &list, thread);
     }
     sweep->job.shop->scratch->footprints.items[index] = list;
 }

@@ -82,6 +82,25 @@ void gn_page_draw(gn_page *page)
     find_others(page);
 }
 
+void gn_page_visit(gn_page *page, bool (*is_lit)(gn_page *page, const gn_footprint *run),
+                   void (*visit)(gn_page *page, const gn_footprint *patch))
+{
+    const int column = page->level->pages.left + page->job.column,
+              row = page->level->pages.top + page->job.row;
+    GN_EACH_FOOTPRINT (run, page) {
+        if (run->run == 1)
+            visit(page, run);
+        if (run->run == 1 || (is_lit && is_lit(page, run)))
+            continue;
+        for (int i = 0; i < run->run; i++) {
+            const gn_footprint f = gn_footprint_in_run(page->sweep, run, i);
+            if (column >= f.pages.left && column <= f.pages.right && row >= f.pages.top &&
+                row <= f.pages.bottom)
+                visit(page, &f);
+        }
+    }
+}
+
 void gn_page_darken(const gn_page *page, const gn_footprint *f)
 {
     const gn_sweep *sweep = page->sweep;

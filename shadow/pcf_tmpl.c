@@ -30,13 +30,14 @@ GN_INLINE moments under_square(const gn_page *page, const gn_lookup *look, gn_vf
     const gn_vf x = look->x + offset_x - width / 2, y = look->y + offset_y - width / 2;
     const gn_vi left = gn_to_int(x), top = gn_to_int(y);
     const gn_vf start_x = x - gn_to_float(left), start_y = y - gn_to_float(top);
-    const int size = page->tile->size, texels = (int)ceilf(width) + 1;
-    const gn_vi first = (top << __builtin_ctz((unsigned)size)) + left;
+    const int texels = (int)ceilf(width) + 1;
+    const gn_vi first = top * GN_PAGE + left;
     const gn_vf at_first = look->nearness + look->bias +
                            look->dx * (gn_to_float(left) + 0.5f - look->x) +
                            look->dy * (gn_to_float(top) + 0.5f - look->y);
     /* What is empty counts as well behind, but not so far that it swamps the variance. */
     const gn_vf behind = page->sweep->job.plan->perspective ? look->nearness * -0.5f : gn_splat(-1);
+    const gn_vf least = gn_look_least_limit(page, look);
     moments sum = {{0}, {0}, {0}};
     for (int column = 0; column < texels; column += 4) {
         gn_vf weights[4], limits[4];
@@ -46,11 +47,11 @@ GN_INLINE moments under_square(const gn_page *page, const gn_lookup *look, gn_vf
         }
         for (int row = 0; row < texels; row++) {
             gn_vf depth[4];
-            gn_gather4(page->tile->depth + (ptrdiff_t)row * size + column, first, depth);
+            gn_gather4(page->tile->depth + (ptrdiff_t)row * GN_PAGE + column, first, depth);
             const gn_vf rise = look->dy * (float)row, weight = overlap(row, start_y, width);
             moments along = {{0}, {0}, {0}};
             for (int k = 0; k < 4 && column + k < texels; k++) {
-                const gn_vf limit = limits[k] + rise;
+                const gn_vf limit = gn_max(limits[k] + rise, least);
                 along.lit += gn_keep(depth[k] <= limit, weights[k]);
                 const gn_vf ahead = gn_keep(weights[k] > 0.0f, gn_max(depth[k] - limit, behind));
                 along.mean += with_moments ? ahead * weights[k] : along.mean;
@@ -94,7 +95,9 @@ GN_INLINE gn_vf lit_share(const gn_page *page, const gn_lookup *look, const gn_p
         const gn_vf limit = look->nearness + look->bias +
                             look->dx * (gn_floor(look->x) + 0.5f - look->x) +
                             look->dy * (gn_floor(look->y) + 0.5f - look->y);
-        return gn_keep(gn_page_texel(page, look->x, look->y) <= limit, gn_splat(1));
+        return gn_keep(gn_page_texel(page, look->x, look->y) <=
+                           gn_max(limit, gn_look_least_limit(page, look)),
+                       gn_splat(1));
     }
     if (f->mode == GN_SHADOW_VARIANCE)
         return by_variance(page, look, 2 * f->radius + 1);
@@ -135,15 +138,16 @@ static verdict judge_by_texels(const gn_page *page, const gn_footprint *f)
         return MIXED;
     const float at_origin =
         f->at_corner + f->dx * (page->left + 0.5f - f->left) + f->dy * (page->top + 0.5f - f->top);
+    const float margin = f->bias_range + f->rise * page->sweep->reach;
     gn_vmask blocks = {0}, passes = {0};
     for (int left = texels.left; left <= texels.right; left += GN_LANES) {
         const gn_vmask wanted = gn_ramp(left) <= texels.right;
         const gn_vf limits = gn_to_float(gn_ramp(left)) * f->dx + at_origin;
         for (ptrdiff_t y = texels.top; y <= texels.bottom; y++) {
-            const gn_vf ahead = gn_load(page->tile->depth + y * page->tile->size + left) -
-                                (limits + (float)y * f->dy);
+            const gn_vf ahead =
+                gn_load(page->tile->depth + y * GN_PAGE + left) - (limits + (float)y * f->dy);
             blocks |= wanted & (ahead > 0.0f);
-            passes |= wanted & (ahead <= f->bias_range);
+            passes |= wanted & (ahead <= margin);
         }
         if (gn_any(blocks) && gn_any(passes))
             return MIXED;
@@ -151,28 +155,36 @@ static verdict judge_by_texels(const gn_page *page, const gn_footprint *f)
     return gn_any(blocks) ? DARK : LIT;
 }
 
+static bool is_lit(gn_page *page, const gn_footprint *f)
+{
+    return judge_by_blocks(page, f) == LIT;
+}
+
+static void filter_patch(gn_page *page, const gn_footprint *f)
+{
+    verdict v = judge_by_blocks(page, f);
+    if (v == MIXED) {
+        gn_page_open(page, f, page->sweep->reach);
+        v = judge_by_texels(page, f);
+    }
+    if (v == DARK)
+        gn_page_darken(page, f);
+    if (v != MIXED)
+        return;
+    gn_lookup looks[GN_PATCH_VECTORS];
+    gn_page_look(page, f->patch, looks);
+    for (int i = 0; i < f->patch->padded; i += GN_LANES) {
+        const gn_lookup *look = &looks[i / GN_LANES];
+        if (gn_any(look->mine))
+            gn_darken_bytes(page->sweep->bytes + f->first + i, look->mine,
+                            gn_round(gn_saturate(lit_share(page, look, f->patch, i)) * 255.0f));
+    }
+}
+
 static void resolve(gn_page *page)
 {
     gn_page_draw(page);
-    GN_EACH_FOOTPRINT (f, page) {
-        verdict v = judge_by_blocks(page, f);
-        if (v == MIXED) {
-            gn_page_open(page, f, page->sweep->reach);
-            v = judge_by_texels(page, f);
-        }
-        if (v == DARK)
-            gn_page_darken(page, f);
-        if (v != MIXED)
-            continue;
-        gn_lookup looks[GN_PATCH_VECTORS];
-        gn_page_look(page, f->patch, looks);
-        for (int i = 0; i < f->patch->padded; i += GN_LANES) {
-            const gn_lookup *look = &looks[i / GN_LANES];
-            if (gn_any(look->mine))
-                gn_darken_bytes(page->sweep->bytes + f->first + i, look->mine,
-                                gn_round(gn_saturate(lit_share(page, look, f->patch, i)) * 255.0f));
-        }
-    }
+    gn_page_visit(page, is_lit, filter_patch);
 }
 
 bool gn_cast_pcf(const gn_shadow_job *job, uint8_t *visibility, gn_error *err)
@@ -195,6 +207,6 @@ bool gn_cast_pcf(const gn_shadow_job *job, uint8_t *visibility, gn_error *err)
     sweep.filter = &f;
     sweep.reach = f.radius + 1;
     sweep.apron = (int)ceilf(sweep.reach);
-    sweep.size = sweep.apron > 8 ? GN_MAX_TILE : GN_MAX_TILE / 2;
+
     return gn_sweep_run(&sweep, err);
 }

@@ -38,67 +38,107 @@ GN_INLINE gn_vf shape_of_light(const gn_page *page, const gn_lookup *look, const
     *e = (ellipse){cosine, -sine, sine, cosine};
     if (!page->sweep->job.plan->perspective)
         return gn_splat(1);
-    const gn_vf length = gn_sqrt(1.0f + look->u * look->u + look->v * look->v),
+    const gn_vf u = gn_keep(look->mine, look->u), v = gn_keep(look->mine, look->v);
+    const gn_vf length = gn_sqrt(1.0f + u * u + v * v), per_length = 1.0f / length,
                 per = 1.0f / (length + 1.0f);
-    const gn_vf first = (cosine * look->u + sine * look->v) * per,
-                second = (cosine * look->v - sine * look->u) * per;
-    const gn_vf per_length = 1.0f / length;
-    *e = (ellipse){(e->xx + first * look->u) * per_length, (e->xy + second * look->u) * per_length,
-                   (e->yx + first * look->v) * per_length, (e->yy + second * look->v) * per_length};
+    const gn_vf first = (cosine * u + sine * v) * per, second = (cosine * v - sine * u) * per;
+    *e = (ellipse){(e->xx + first * u) * per_length, (e->xy + second * u) * per_length,
+                   (e->yx + first * v) * per_length, (e->yy + second * v) * per_length};
     return length;
 }
 
-/* Taps about a lookup, out to a radius. */
+/* Taps about a lookup. */
 typedef struct prober {
-    ellipse to_texels;
-    gn_vf x, y, limit, rise_x, rise_y;
+    const float *depths;
+    ellipse shape;
+    gn_vf x, y, dx, dy, limit;
     gn_vf nearness, widening; /* a blocker's penumbra is (its nearness - this) x widening */
 } prober;
 
-GN_INLINE prober prober_for(const gn_lookup *look, ellipse e, gn_vf radius, gn_vf widening)
+/* A way out from the lookup, per texel of radius: across the map, and along the receiver's plane.
+ */
+typedef struct spoke {
+    gn_vf x, y, rise;
+} spoke;
+
+GN_INLINE spoke spoke_to(const prober *p, const gn_disc *disc, int k)
 {
-    e = (ellipse){e.xx * radius, e.xy * radius, e.yx * radius, e.yy * radius};
-    return (prober){e,
-                    look->x,
-                    look->y,
-                    look->nearness + look->bias,
-                    look->dx * e.xx + look->dy * e.yx,
-                    look->dx * e.xy + look->dy * e.yy,
-                    look->nearness,
-                    widening};
+    const gn_vf x = p->shape.xx * disc->x[k] + p->shape.xy * disc->y[k],
+                y = p->shape.yx * disc->x[k] + p->shape.yy * disc->y[k];
+    return (spoke){x, y, p->dx * x + p->dy * y};
 }
 
-/* Returns the lanes that meet a blocker, and the radius of its penumbra. */
-GN_INLINE gn_vmask tap(const gn_page *page, const prober *p, float x, float y, gn_vf *penumbra)
+GN_INLINE gn_vi texel_along(const prober *p, const spoke *s, gn_vf radius)
 {
-    const gn_vf depth = gn_page_texel(page, p->x + p->to_texels.xx * x + p->to_texels.xy * y,
-                                      p->y + p->to_texels.yx * x + p->to_texels.yy * y);
-    const gn_vmask blocks = depth > p->limit + p->rise_x * x + p->rise_y * y;
-    *penumbra = gn_keep(blocks, depth - p->nearness) * p->widening;
-    return blocks;
+    return gn_to_int(p->y + s->y * radius) * GN_PAGE + gn_to_int(p->x + s->x * radius);
+}
+
+/* The radius of the penumbra of the blocker there, or NO_BLOCKER. */
+#define NO_BLOCKER (-FLT_MAX)
+
+GN_INLINE gn_vf penumbra_at(const prober *p, const spoke *s, gn_vf radius, gn_vi texel)
+{
+    const gn_vf depth = (gn_vf)gn_gather(p->depths, texel);
+    return gn_select(depth > p->limit + s->rise * radius, (depth - p->nearness) * p->widening,
+                     gn_splat(NO_BLOCKER));
 }
 
 /* The mean penumbra of the slice's blockers; 0 without any. Those too far aside for their own
  * penumbra to reach the receiver count only when there are no others. */
-GN_INLINE gn_vf search(const gn_page *page, const prober *p, float radius)
+GN_INLINE gn_vf search(const gn_sweep *sweep, const prober *p, float radius)
 {
-    const filter *f = page->sweep->filter;
-    const float least = page->sweep->least_penumbra > 0 ? page->sweep->least_penumbra : -FLT_MAX;
-    const float most = f->last ? FLT_MAX : WIDEST;
+    const filter *f = sweep->filter;
+    const float least = sweep->least_penumbra > 0 ? sweep->least_penumbra : NO_BLOCKER,
+                most = f->last ? FLT_MAX : WIDEST;
     gn_vf sum = {0}, weights = {0};
     for (int k = 0; k < f->search.count; k++) {
-        gn_vf penumbra;
-        gn_vmask found = tap(page, p, f->search.x[k], f->search.y[k], &penumbra);
-        found &= (penumbra > least) & (penumbra <= most);
+        const spoke s = spoke_to(p, &f->search, k);
+        const gn_vf penumbra =
+            penumbra_at(p, &s, gn_splat(radius), texel_along(p, &s, gn_splat(radius)));
+        const gn_vmask found = (penumbra > least) & (penumbra <= most);
         const gn_vmask reaches = penumbra > f->search.radius[k] * radius * 0.8f - NARROWEST;
         const gn_vf weight = gn_keep(found, gn_select(reaches, gn_splat(1), gn_splat(0.01f)));
         sum += penumbra * weight;
         weights += weight;
     }
-    return gn_keep(weights > 0.0f, gn_clamp(sum / weights, NARROWEST, WIDEST));
+    return gn_keep(weights > 0.0f, gn_clamp(sum / weights, NARROWEST, radius));
 }
 
-static void filter_patch(gn_page *page, const gn_footprint *footprint, float widest)
+/* Tests up to eight points on the light, from `first`, and returns the hidden ones as bits.
+ *
+ * A round body's outline is nearer to the receiver than the side of it that the map holds, so the
+ * mean penumbra is too wide. Each ray therefore first asks for the blocker just inside its tap, and
+ * then takes that one's penumbra. */
+GN_INLINE gn_vi hidden_points(const filter *f, const prober *p, gn_vf radius, gn_vmask covered,
+                              int first)
+{
+    const int count = GN_MIN(f->taps.count - first, 8);
+    const float most = f->last ? FLT_MAX : 2 * WIDEST;
+    spoke spokes[8];
+    gn_vi texels[8], hidden = {0};
+    gn_vf radii[8];
+    for (int k = 0; k < count; k++) {
+        spokes[k] = spoke_to(p, &f->taps, first + k);
+        texels[k] = texel_along(p, &spokes[k], radius * 0.85f);
+    }
+    for (int k = 0; k < count; k++) {
+        const gn_vf inner = penumbra_at(p, &spokes[k], radius * 0.85f, texels[k]);
+        radii[k] =
+            gn_select(inner == NO_BLOCKER, radius, gn_min(gn_max(inner, radius * 0.5f), radius));
+    }
+    for (int k = 0; k < count; k++)
+        texels[k] = texel_along(p, &spokes[k], radii[k]);
+    for (int k = 0; k < count; k++) {
+        /* A ray passes over a blocker that is too low, unless it began beneath the surface. */
+        const gn_vf lowest = gn_select(covered, gn_splat(NO_BLOCKER),
+                                       radius * (0.6f * f->taps.radius[first + k]) - 2 * NARROWEST);
+        const gn_vf penumbra = penumbra_at(p, &spokes[k], radii[k], texels[k]);
+        hidden |= (penumbra > lowest) & (penumbra < most) & 1 << k;
+    }
+    return hidden;
+}
+
+static void filter_fragments(gn_page *page, const gn_footprint *footprint, float widest)
 {
     const gn_sweep *sweep = page->sweep;
     const filter *f = sweep->filter;
@@ -106,33 +146,27 @@ static void filter_patch(gn_page *page, const gn_footprint *footprint, float wid
     gn_lookup looks[GN_PATCH_VECTORS];
     gn_page_look(page, patch, looks);
     for (int i = 0; i < patch->padded; i += GN_LANES) {
-        const gn_lookup look = looks[i / GN_LANES];
-        if (!gn_any(look.mine))
+        const gn_lookup *look = &looks[i / GN_LANES];
+        if (!gn_any(look->mine))
             continue;
-        ellipse shape;
-        const gn_vf widening = shape_of_light(page, &look, patch, i, &shape) *
-                               (sweep->job.plan->softness * page->level->scale);
-        prober p = prober_for(&look, shape, gn_splat(widest), widening);
-        const gn_vf radius = gn_min(gn_keep(look.mine, search(page, &p, widest)), gn_splat(widest));
+        prober p = {page->tile->depth,
+                    .x = look->x,
+                    .y = look->y,
+                    .dx = look->dx,
+                    .dy = look->dy,
+                    .limit = look->nearness + look->bias,
+                    .nearness = look->nearness};
+        p.widening = shape_of_light(page, look, patch, i, &p.shape) *
+                     (sweep->job.plan->softness * page->level->scale);
+        const gn_vf radius = gn_keep(look->mine, search(sweep, &p, widest));
         const gn_vmask shaded = radius > 0.0f;
         if (!gn_any(shaded))
             continue;
-        p = prober_for(&look, shape, radius, widening);
-        const float most = f->last ? FLT_MAX : 2 * WIDEST;
-        for (int first = 0; first < f->taps.count; first += 8) {
-            gn_vi hidden = {0};
-            for (int k = first; k < GN_MIN(first + 8, f->taps.count); k++) {
-                gn_vf penumbra;
-                const gn_vmask blocks = tap(page, &p, f->taps.x[k], f->taps.y[k], &penumbra);
-                const gn_vmask fits =
-                    (penumbra > radius * (0.4f * f->taps.radius[k]) - 2 * NARROWEST) &
-                    (penumbra < most);
-                hidden |= blocks & fits & 1 << k % 8;
-            }
-            gn_darken_bytes(sweep->bytes + first / 8 * sweep->job.receivers->padded +
-                                footprint->first + i,
-                            look.mine, ~(hidden & shaded) & 255);
-        }
+        const gn_vmask covered = gn_page_texel(page, p.x, p.y) > p.limit;
+        for (int first = 0; first < f->taps.count; first += 8)
+            gn_darken_bytes(
+                sweep->bytes + first / 8 * sweep->job.receivers->padded + footprint->first + i,
+                look->mine, ~(hidden_points(f, &p, radius, covered, first) & shaded) & 255);
     }
 }
 
@@ -183,22 +217,30 @@ static bool is_covered(gn_page *page, const gn_footprint *f, float reach)
     return true;
 }
 
-static void resolve(gn_page *page)
+static bool is_lit(gn_page *page, const gn_footprint *f)
+{
+    return widest_nearby(page, f) < 0;
+}
+
+static void filter_patch(gn_page *page, const gn_footprint *footprint)
 {
     const filter *f = page->sweep->filter;
-    gn_page_draw(page);
-    GN_EACH_FOOTPRINT (footprint, page) {
-        const float widest = widest_nearby(page, footprint);
-        if (widest < 0)
-            continue;
-        const float radius = GN_CLAMP(widest, NARROWEST, WIDEST);
-        if ((widest <= WIDEST || f->last) && is_covered(page, footprint, radius + 1)) {
-            gn_page_darken(page, footprint);
-        } else {
-            gn_page_open(page, footprint, radius + 1);
-            filter_patch(page, footprint, radius);
-        }
+    const float widest = widest_nearby(page, footprint),
+                radius = GN_CLAMP(widest, NARROWEST, WIDEST);
+    if (widest < 0)
+        return;
+    if ((widest <= WIDEST || f->last) && is_covered(page, footprint, radius + 1)) {
+        gn_page_darken(page, footprint);
+    } else {
+        gn_page_open(page, footprint, radius + 1);
+        filter_fragments(page, footprint, radius);
     }
+}
+
+static void resolve(gn_page *page)
+{
+    gn_page_draw(page);
+    gn_page_visit(page, is_lit, filter_patch);
 }
 
 typedef struct counting {
@@ -242,19 +284,19 @@ bool gn_cast_pcss(const gn_shadow_job *job, uint8_t *visibility, gn_error *err)
     gn_sweep_begin(&sweep, job, scratch->bytes.items);
     sweep.resolve = resolve;
     sweep.filter = &f;
-    sweep.size = GN_MAX_TILE;
+
     sweep.apron = APRON;
     sweep.reach = APRON;
     sweep.planes = planes;
-    sweep.coarsen = desc->size ? 0 : 1;
+
     for (int slice = 0; slice < MOST_SLICES; slice++, sweep.coarsen += LEVELS_PER_SLICE) {
         f.last = slice == MOST_SLICES - 1;
         /* The first slice has penumbrae down to nothing, which only taps near the centre find. */
-        gn_disc_spiral(&f.search, desc->blocker_samples, slice ? 0.75 : 1.5);
+        gn_disc_spiral(&f.search, desc->blocker_samples, slice ? 0.75 : 1.25);
         sweep.least_penumbra = slice ? WIDEST / (1 << LEVELS_PER_SLICE) : 0;
         if (!gn_sweep_run(&sweep, err))
             return false;
-        if (scratch->jobs.count == 0)
+        if (!sweep.wider)
             break;
     }
     counting c = {job, scratch->bytes.items, visibility};

@@ -3,7 +3,12 @@
 #include "base/vec.h"
 #include "shadow/fit.h"
 
-enum { DEFAULT_SIZE = 2048, DEFAULT_TAPS = 16, DEFAULT_LIGHT_SAMPLES = 128 };
+enum {
+    DEFAULT_SIZE = 2048,
+    DEFAULT_TAPS = 16,
+    DEFAULT_BLOCKER_TAPS = 10,
+    DEFAULT_LIGHT_SAMPLES = 128
+};
 
 static bool needs_classic_map(const gn_shadow_desc *d, gn_light_type type)
 {
@@ -14,6 +19,9 @@ static bool needs_classic_map(const gn_shadow_desc *d, gn_light_type type)
 
 static gn_shadow_desc with_defaults(gn_shadow_desc d, gn_light_type type, bool has_size)
 {
+    static const float AMOUNTS[] = {
+        [GN_BIAS_AUTO] = 1,     [GN_BIAS_CONSTANT] = 3, [GN_BIAS_SLOPE] = 2,
+        [GN_BIAS_ADAPTIVE] = 6, [GN_BIAS_NORMAL] = 2,   [GN_BIAS_PLANE] = 1};
     if (d.mode == GN_SHADOW_EXACT) /* has no texels for the other settings to be about */
         d = (gn_shadow_desc){.mode = d.mode, .light_samples = d.light_samples, .fade = d.fade};
     if (d.mode == GN_SHADOW_UNSET || d.mode == GN_SHADOW_AUTO || d.mode == GN_SHADOW_PCSS)
@@ -25,11 +33,11 @@ static gn_shadow_desc with_defaults(gn_shadow_desc d, gn_light_type type, bool h
     if (d.radius == 0)
         d.radius = d.kernel == GN_KERNEL_BOX && d.mode != GN_SHADOW_VARIANCE ? 1 : 2;
     d.samples = d.samples ? d.samples : DEFAULT_TAPS;
-    d.blocker_samples = d.blocker_samples ? d.blocker_samples : DEFAULT_TAPS;
+    d.blocker_samples = d.blocker_samples ? d.blocker_samples : DEFAULT_BLOCKER_TAPS;
     d.light_samples = d.light_samples ? d.light_samples : DEFAULT_LIGHT_SAMPLES;
     d.bias = d.bias ? d.bias : GN_BIAS_AUTO;
     if (d.bias_texels == 0)
-        d.bias_texels = d.bias == GN_BIAS_AUTO || d.bias == GN_BIAS_PLANE ? 1 : 2;
+        d.bias_texels = AMOUNTS[d.bias];
     return d;
 }
 
@@ -39,7 +47,8 @@ static gn_bias bias_of(const gn_shadow_desc *d)
         return (gn_bias){.terminator = true};
     switch (d->bias) {
     case GN_BIAS_AUTO:
-        return (gn_bias){.lift = d->bias_texels, .plane = true, .terminator = true};
+        return (gn_bias){
+            .lift = d->bias_texels, .plane = true, .lenient = true, .terminator = true};
     case GN_BIAS_PLANE:
         return (gn_bias){.constant = d->bias_texels, .plane = true};
     case GN_BIAS_CONSTANT:

@@ -28,6 +28,7 @@ typedef struct gn_face {
     double texel;              /* its width on the image plane, at level 0; each level doubles it */
     double origin_u, origin_v; /* a corner of a texel at every level; a classic map's first */
     double start, end;         /* the z at which the map's distances are 0, and greatest */
+    double closest;            /* a bound on the z of anything in it */
     float nearest_caster;      /* a bound on their nearness */
 
     /* The receivers that are its own. */
@@ -47,6 +48,7 @@ typedef enum gn_layout {
 typedef struct gn_bias {
     float constant, adaptive, normal, lift;
     bool plane;
+    bool lenient; /* where the plane falls away, a texel must pass the receiver itself to block */
     bool terminator; /* look up from the smooth surface where light grazes a coarse mesh */
 } gn_bias;
 

@@ -9,6 +9,7 @@ typedef struct gn_footprint {
     const struct gn_footprint *next; /* in its group */
     const gn_patch *patch;
     size_t first; /* of its fragments */
+    uint8_t run;  /* patches: flat ones side by side share a footprint until it meets a caster */
     uint8_t face, level;
     bool all_mine;                  /* none of its fragments belongs to another face */
     float left, top, right, bottom; /* in the level's texels */
@@ -42,6 +43,7 @@ enum { GN_LEVELS = 48 };
 
 typedef struct gn_shadow_thread {
     gn_rect pages[GN_MAX_CASCADES][GN_LEVELS]; /* around those that it has marked */
+    bool wider; /* some footprint may have a penumbra beyond the sweep's reach */
     gn_probes probes;
 } gn_shadow_thread;
 

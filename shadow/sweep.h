@@ -10,6 +10,8 @@
 #define gn_sweep_run GN_FN(gn_sweep_run)
 #define gn_sweep_mark GN_FN(gn_sweep_mark)
 #define gn_sweep_level_of GN_FN(gn_sweep_level_of)
+#define gn_footprint_in_run GN_FN(gn_footprint_in_run)
+#define gn_page_visit GN_FN(gn_page_visit)
 #define gn_page_draw GN_FN(gn_page_draw)
 
 #define gn_page_open GN_FN(gn_page_open)
@@ -19,6 +21,8 @@
 #define gn_cast_pcss GN_FN(gn_cast_pcss)
 #define gn_cast_exact GN_FN(gn_cast_exact)
 #define gn_cast_through_glass GN_FN(gn_cast_through_glass)
+
+enum { GN_PAGE = GN_MAX_TILE }; /* texels across */
 
 /* One face's texels at one resolution: x = u * scale + left. Page (0, 0) begins at (0, 0). */
 typedef struct gn_level {
@@ -46,6 +50,8 @@ typedef struct gn_sweep {
     uint8_t *bytes;
     int planes;
     bool fresh; /* they are yet to be initialised */
+
+    bool wider; /* after a run: a penumbra may have been beyond its reach */
 
     gn_matrix to_face[GN_MAX_CASCADES];
     gn_view views[GN_MAX_CASCADES];
@@ -88,7 +94,13 @@ bool gn_sweep_run(gn_sweep *sweep, gn_error *err);
 void gn_sweep_mark(void *sweep, size_t group, int thread);
 int gn_sweep_level_of(const gn_sweep *sweep, const gn_patch *patch, int face);
 
+gn_footprint gn_footprint_in_run(const gn_sweep *sweep, const gn_footprint *run, int index);
+
 void gn_page_draw(gn_page *page);
+
+/* Calls `visit` with each patch that reads the page, but not for runs that `is_lit`, if given. */
+void gn_page_visit(gn_page *page, bool (*is_lit)(gn_page *page, const gn_footprint *run),
+                   void (*visit)(gn_page *page, const gn_footprint *patch));
 
 /* The tile's texels within `reach` of a footprint. */
 GN_INLINE gn_rect gn_page_texels(const gn_page *page, const gn_footprint *f, float reach)

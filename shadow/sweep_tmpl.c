@@ -15,6 +15,7 @@ void gn_sweep_begin(gn_sweep *sweep, const gn_shadow_job *job, uint8_t *bytes)
 {
     memset(sweep, 0, offsetof(gn_sweep, to_face));
     sweep->job = *job;
+    sweep->size = GN_PAGE;
     sweep->layers = GN_LAYER_CASTS;
     sweep->bytes = bytes;
     sweep->planes = bytes ? 1 : 0;
@@ -176,6 +177,8 @@ static bool mark_pages(gn_sweep *sweep, gn_error *err)
     size_t pages;
     for (;; sweep->coarsen++) {
         gn_workshop_reset_arenas(shop);
+        for (int thread = 0; thread < shop->team->threads; thread++)
+            shop->scratch->threads[thread].wider = false;
         lay_out_levels(sweep);
         gn_parallel(shop->team, groups, gn_sweep_mark, sweep);
         pages = lay_out_grids(sweep);
@@ -196,7 +199,9 @@ bool gn_sweep_run(gn_sweep *sweep, gn_error *err)
     gn_workshop *shop = sweep->job.shop;
     if (!mark_pages(sweep, err))
         return false;
-    sweep->fresh = false;
+    sweep->fresh = sweep->wider = false;
+    for (int thread = 0; thread < shop->team->threads; thread++)
+        sweep->wider |= shop->scratch->threads[thread].wider;
     if (shop->scratch->jobs.count > 0) {
         gn_bin_clusters(&sweep->job.stage->draws, sweep->views, sweep->job.plan->face_count,
                         shop->team, shop->arenas);
