@@ -35,7 +35,10 @@ command_tests = [
 
 # A sanitizer's runtime fits neither into Python nor under a cap on address space.
 if get_option('b_sanitize') == 'none'
-  command_tests += ['library', 'limits']
+  command_tests += 'limits'
+  if not get_option('b_coverage') # whose runtime exports and prints
+    command_tests += 'library'
+  endif
 endif
 
 foreach name : unit_tests
