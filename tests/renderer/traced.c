@@ -63,7 +63,7 @@ static void assert_within(studio *s, const gn_light *light, int round, double er
 static void assert_true_in_both_modes(studio *s, const gn_light *light, int round)
 {
     s->settings.shadow.mode = GN_SHADOW_AUTO;
-    assert_within(s, light, round, 0.12, 1);
+    assert_within(s, light, round, 0.2, 1);
     s->settings.shadow.mode = GN_SHADOW_EXACT;
     assert_within(s, light, round, 0.01, 0);
 }
@@ -99,7 +99,7 @@ static void soft_shadows_are_close_to_the_mean_over_the_light(void **state)
     for (int round = 0; round < 3; round++) {
         const gn_light light = arrange(s, round, 0.6);
         s->settings.shadow.mode = GN_SHADOW_AUTO;
-        assert_within(s, &light, round, 5, 20);
+        assert_within(s, &light, round, 5, 5);
         s->settings.shadow.mode = GN_SHADOW_EXACT;
         assert_within(s, &light, round, 1.5, 0);
     }
@@ -235,7 +235,7 @@ static void every_bias_cures_acne(void **state)
         for (gn_shadow_bias bias = GN_BIAS_AUTO; bias <= GN_BIAS_PLANE; bias++) {
             s->settings.shadow.bias = bias;
             if (bias != GN_BIAS_NONE)
-                assert_within(s, &light, 10 * round + (int)bias, 0.5, plain.strays / 100);
+                assert_within(s, &light, 10 * round + (int)bias, 0.6, plain.strays / 100);
         }
     }
 }

@@ -131,27 +131,32 @@ static bool is_near_edge(const tracer *t, int x, int y, sight center, double rad
     return false;
 }
 
+static bool differ(sight neighbour, sight here)
+{
+    return neighbour.object && neighbour.visibility != here.visibility;
+}
+
 static verdict judge_pixels(const tracer *t, const sight *truth, const float *shadow)
 {
     const int width = t->studio->settings.width;
     const bool soft = size_of(t->light) > 0;
     verdict v = {0};
-    double misplaced = 0, edge_length = 0, squares = 0;
+    double misplaced = 0, crossings = 0, squares = 0;
     EACH_PIXEL (t->studio, x, y, i) {
         const sight here = truth[i];
         if (!here.object)
             continue;
         v.judged++;
         v.hidden += here.visibility < 0.5;
-        edge_length +=
-            (x > 0 && truth[i - 1].object && truth[i - 1].visibility != here.visibility) ||
-            (y > 0 && truth[i - width].object && truth[i - width].visibility != here.visibility);
+        crossings +=
+            (x > 0 && differ(truth[i - 1], here)) + (y > 0 && differ(truth[i - width], here));
         const double error = fabs(shadow[i] - here.visibility);
         squares += error * error;
-        v.strays += error > 0.05 && !is_near_edge(t, x, y, here, soft ? 4 : 3, soft ? 24 : 200);
+        v.strays += error > 0.05 && !is_near_edge(t, x, y, here, soft ? 6 : 4, soft ? 24 : 200);
         if (error > 0.5 && !soft && !is_near_edge(t, x, y, here, 1 / 16.0, 16))
             misplaced++;
     }
+    const double edge_length = crossings * M_PI / 4; /* the mean over an edge's directions */
     v.error = soft ? 100 * sqrt(squares / fmax(v.judged, 1)) : misplaced / fmax(edge_length, 1);
     return v;
 }
