@@ -1,4 +1,4 @@
-"""The recipes in docs/commands.md run as written, and the generated manuals know every option."""
+"""The recipes in docs/ run as written, and the generated manuals know every option."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from command import GNOMON, CommandTest, listing
 
-PAGE = (Path(__file__).resolve().parent.parent / "docs" / "commands.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).resolve().parent.parent / "docs"
 MANUALS = Path(GNOMON).parent / "manual"
 
 # Appended to the page's Python: its points lie on the pyramid.
@@ -20,8 +20,9 @@ assert abs(points[:, [0, 2]]).max() < 1.001
 """
 
 
-def blocks(language: str) -> list[str]:
-    return re.findall(rf"^```{language}\n(.*?)^```", PAGE, re.DOTALL | re.MULTILINE)
+def blocks(language: str, page: str = "commands.md") -> list[str]:
+    text = (DOCS / page).read_text(encoding="utf-8")
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 
 class Page(CommandTest):
@@ -39,7 +40,7 @@ class Page(CommandTest):
             "PARALLEL_HOME": os.getcwd(),
             "SLURM_ARRAY_TASK_ID": "16",
         }
-        for script in blocks("sh") + blocks("bash"):
+        for script in blocks("sh") + blocks("bash") + blocks("sh", "shadows.md"):
             subprocess.run(["bash", "-ec", script], env=env, check=True)
         subprocess.run([sys.executable, "-c", blocks("python")[0] + ON_THE_PYRAMID], check=True)
 

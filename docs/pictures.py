@@ -1,0 +1,90 @@
+#!/usr/bin/python3
+"""Draws the pictures in docs/images from the built-in examples.
+
+usage: docs/pictures.py [GNOMON]    (by default build/app/gnomon)
+"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageFont
+
+DOCS = Path(__file__).resolve().parent
+GNOMON = sys.argv[1] if len(sys.argv) > 1 else str(DOCS.parent / "build/app/gnomon")
+WIDTH, HEIGHT, LABEL, GAP = 320, 220, 26, 6
+
+CONE = "--eye 0.9,2.3,4.3 --target 0.05,0.3,1.25 --fov 26"
+TIP = "--eye 0.9,2.3,4.3 --target 0.3,0,1.25 --fov 12"
+POSTS = "--eye -0.4,2.6,4.6 --target -0.7,0,0.6 --fov 26"
+CLEAN = "acne-cured --shadow-size 2048 --shadow-bias auto"
+FILTERED = f"acne-cured {TIP} --shadow-bias auto"
+
+# For each file, the label and the arguments of each panel. A panel shows the output that its
+# arguments write to {}, or else the picture.
+STRIPS = {
+    "map": {
+        "The light's depth map": f"{CLEAN} --aov map={{}}",
+        "The comparison": f"{CLEAN} --aov shadow={{}}",
+        "The picture": CLEAN,
+    },
+    "bias": {
+        "No bias: acne": f"acne {CONE}",
+        "Too much: peter-panning": f"floating-shadow {CONE}",
+        "Slope-scaled, and filtered": f"acne-cured {CONE}",
+    },
+    "filters": {
+        "hard": f"{FILTERED} --shadows hard",
+        "pcf, bilinear": f"{FILTERED} --shadow-kernel bilinear",
+        "pcf, box": FILTERED,
+        "pcf, poisson, radius 4": f"{FILTERED} --shadow-kernel poisson --shadow-radius 4",
+        "pcf, disc, radius 4": f"{FILTERED} --shadow-kernel disc --shadow-radius 4",
+        "variance": f"{FILTERED} --shadows variance",
+    },
+    "resolution": {
+        "One map of 1024 texels": "cascades --cascades 1",
+        "Four cascades, tinted": "cascades --aov levels={}",
+        "The default, tinted by level": "huge-floor --aov levels={}",
+    },
+    "soft": {
+        "pcf": f"soft-shadows {POSTS} --shadows pcf",
+        "pcss, the default": f"soft-shadows {POSTS}",
+        "exact": f"soft-shadows {POSTS} --shadows exact",
+    },
+}
+
+
+def render(arguments: str, width: int, height: int) -> Image.Image:
+    with tempfile.TemporaryDirectory() as folder:
+        picture, other = Path(folder, "picture.png"), Path(folder, "other.png")
+        words = [word.format(other) for word in arguments.split()]
+        options = ["--resolution", f"{width}x{height}", "--aa", "8", "-o", str(picture)]
+        subprocess.run([GNOMON, "render", *words, *options], check=True)
+        return Image.open(other if other.exists() else picture).convert("RGB")
+
+
+def strip(panels: dict[str, str]) -> Image.Image:
+    across, down = WIDTH + GAP, HEIGHT + LABEL
+    sheet = Image.new("RGB", (3 * across - GAP, len(panels) // 3 * down), "white")
+    font = ImageFont.truetype("DejaVuSans.ttf", 14)
+    for i, (label, arguments) in enumerate(panels.items()):
+        left, top = i % 3 * across, i // 3 * down
+        panel = render(arguments, WIDTH, HEIGHT)
+        panel.thumbnail((WIDTH, HEIGHT))
+        sheet.paste(panel, (left + (WIDTH - panel.width) // 2, top))
+        ImageDraw.Draw(sheet).text(
+            (left + WIDTH // 2, top + HEIGHT + LABEL // 2), label, "black", font, anchor="mm"
+        )
+    return sheet
+
+
+def save(name: str, picture: Image.Image) -> None:
+    (DOCS / "images").mkdir(exist_ok=True)
+    picture.save(DOCS / "images" / f"{name}.jpg", quality=88, subsampling=0, optimize=True)
+
+
+if __name__ == "__main__":
+    save("showcase", render("showcase", 1280, 720))
+    for name, panels in STRIPS.items():
+        save(name, strip(panels))
