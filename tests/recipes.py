@@ -11,6 +11,8 @@ from pathlib import Path
 from command import GNOMON, CommandTest, listing
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
+PAGE = (DOCS / "commands.md").read_text(encoding="utf-8")
+GUIDE = (DOCS / "shadows.md").read_text(encoding="utf-8")
 MANUALS = Path(GNOMON).parent / "manual"
 
 # Appended to the page's Python: its points lie on the pyramid.
@@ -20,8 +22,7 @@ assert abs(points[:, [0, 2]]).max() < 1.001
 """
 
 
-def blocks(language: str, page: str = "commands.md") -> list[str]:
-    text = (DOCS / page).read_text(encoding="utf-8")
+def blocks(language: str, text: str = PAGE) -> list[str]:
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 
@@ -40,7 +41,7 @@ class Page(CommandTest):
             "PARALLEL_HOME": os.getcwd(),
             "SLURM_ARRAY_TASK_ID": "16",
         }
-        for script in blocks("sh") + blocks("bash") + blocks("sh", "shadows.md"):
+        for script in blocks("sh") + blocks("bash") + blocks("sh", GUIDE):
             subprocess.run(["bash", "-ec", script], env=env, check=True)
         subprocess.run([sys.executable, "-c", blocks("python")[0] + ON_THE_PYRAMID], check=True)
 

@@ -7,6 +7,7 @@
 
 enum { ROUNDS = 2000 };
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a variable */
 #define EACH_LANE(i) for (int i = 0; (i) < GN_LANES; (i)++)
 
 static uint32_t bits_of(float value)

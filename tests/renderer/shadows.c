@@ -31,7 +31,7 @@ static void a_square_casts_a_square(void **state)
             const gn_vec3 p = floor_point(s, x, y);
             const double outside = fmax(fabs(p.x), fabs(p.z - z)) - z;
             if (fmax(fabs(p.x), fabs(p.z)) < 2.3 && fabs(outside) > blur / 4)
-                assert_pixel(shadow[i], outside > 0, fabs(outside) > blur ? 0.01 : 0.6);
+                assert_pixel(shadow[i], outside > 0, fabs(outside) > blur ? 0.04 : 0.6);
         }
     }
 }

@@ -59,9 +59,11 @@ void *draw_output(studio *s, gn_output output);
 /* As floats, and of the first light. */
 float *draw(studio *s, gn_output_kind kind);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares variables */
 #define EACH_PIXEL(s, x, y, i)                                                                     \
     for (int y = 0, i = 0; (y) < (s)->settings.height; (y)++)                                      \
         for (int x = 0; (x) < (s)->settings.width; (x)++, (i)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Inside EACH_PIXEL (s, x, y, i), in a loop over `round`. */
 #define assert_pixel(actual, expected, tolerance)                                                  \
