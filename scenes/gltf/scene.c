@@ -70,6 +70,8 @@ static void add_objects(gn_item item, gn_parts *parts)
     const gn_transform unmirror =
         gn_scaling((gn_vec3){gn_transform_determinant(&node->world) < 0 ? -1 : 1, 1, 1});
     const instances all = read_instances(item);
+    if (all.count > GN_MAX_OBJECTS)
+        gn_item_fail(item, GN_ERR_LIMIT, "more instances than the limit of %d", GN_MAX_OBJECTS);
     gn_gltf_charge(item, all.count,
                    2 * (sizeof(gn_mount) + strlen(name) + parts->count * sizeof(gn_part)));
     for (size_t i = 0; i < all.count && !gltf->failed; i++) {
