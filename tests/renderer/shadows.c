@@ -422,7 +422,7 @@ static void a_low_sun_leaves_no_acne_on_a_flat_floor(void **state)
     }
     gn_light sun = light_at(GN_LIGHT_DIRECTIONAL, ABOVE);
     const gn_id id = add_light(s, sun);
-    for (int round = 0; round < 4; round++) {
+    for (int round = 0; round < 10; round++) {
         const double elevation = 16 >> round / 2;
         sun.direction = (gn_vec3){0.8, -tan(elevation * M_PI / 180), 0.6};
         assert_true(gn_scene_set_light(s->scene, id, &sun, NULL));
