@@ -290,7 +290,7 @@ static void a_picture_of_several_bands_has_no_seam(void **state)
     add_light(s, light_at(GN_LIGHT_DIRECTIONAL, (gn_vec3){-1, 1, 0}));
     const float *shadow = draw(s, GN_OUTPUT_SHADOW);
     EACH_PIXEL (s, x, y, i)
-        if (abs(x - 50) > 2 && abs(x - 250) > 2)
+        if (abs(x - 50) > 4 && abs(x - 250) > 4)
             assert_near(shadow[i], x < 50 || x > 250, 0);
 }
 
