@@ -1,4 +1,4 @@
-"""The recipes in docs/ run as written, and the generated manuals know every option."""
+"""The recipes in the README and docs/ run as written, and the generated manuals know every option."""
 
 import os
 import re
@@ -13,6 +13,7 @@ from command import GNOMON, CommandTest, listing
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 PAGE = (DOCS / "commands.md").read_text(encoding="utf-8")
 GUIDE = (DOCS / "shadows.md").read_text(encoding="utf-8")
+README = (DOCS.parent / "README.md").read_text(encoding="utf-8")
 MANUALS = Path(GNOMON).parent / "manual"
 
 # Appended to the page's Python: its points lie on the pyramid.
@@ -27,7 +28,8 @@ def blocks(language: str, text: str = PAGE) -> list[str]:
 
 
 class Page(CommandTest):
-    def test_recipes(self) -> None:
+    def setUp(self) -> None:
+        super().setUp()
         for name in "model.glb", "part.stl":
             subprocess.run(
                 ["assimp", "export", "pyramid.obj", name], capture_output=True, check=True
@@ -35,14 +37,26 @@ class Page(CommandTest):
         Path("models").mkdir()
         for name in "a.glb", "b.glb":
             shutil.copy("model.glb", f"models/{name}")
+
+    def run_scripts(self, scripts: list[str]) -> None:
         env = {
             **os.environ,
             "PATH": f"{Path(GNOMON).parent}:{os.environ['PATH']}",
             "PARALLEL_HOME": os.getcwd(),
             "SLURM_ARRAY_TASK_ID": "16",
         }
-        for script in blocks("sh") + blocks("bash") + blocks("sh", GUIDE):
+        for script in scripts:
             subprocess.run(["bash", "-ec", script], env=env, check=True)
+
+    def test_readme(self) -> None:
+        self.run_scripts(blocks("sh", README))
+        printed = subprocess.check_output([sys.executable, "-c", blocks("python", README)[0]])
+        self.assertRegex(printed.decode(), r"\Aobject 1: \d{5,6} pixels, \d\.\d\d units away\n\Z")
+        self.assertEqual(listing()["color.png"], listing()["model.png"])
+        self.assertEqual(set(listing("thumbnails")), {"a.png", "b.png"})
+
+    def test_recipes(self) -> None:
+        self.run_scripts(blocks("sh") + blocks("bash") + blocks("sh", GUIDE))
         subprocess.run([sys.executable, "-c", blocks("python")[0] + ON_THE_PYRAMID], check=True)
 
         self.assertEqual(len(listing("turn")), 12)
