@@ -50,6 +50,11 @@ GN_INLINE float gn_lowest(gn_vf v)
     return _mm_cvtss_f32(_mm_min_ss(half, _mm_movehdup_ps(half)));
 }
 
+GN_INLINE gn_vi gn_permute(gn_vi v, gn_vi lanes)
+{
+    return (gn_vi)_mm256_permutevar8x32_epi32((__m256i)v, (__m256i)lanes);
+}
+
 GN_INLINE gn_vi gn_compress(gn_vmask mask, gn_vi v)
 {
     /* For each 4-bit mask, the numbers of its set bits, one per hexadecimal digit. */
@@ -58,7 +63,7 @@ GN_INLINE gn_vi gn_compress(gn_vmask mask, gn_vi v)
     const unsigned low = gn_bits(mask) & 15, high = gn_bits(mask) >> 4;
     const unsigned order = ORDERS[low] | (ORDERS[high] | 0x4444u) << 4 * __builtin_popcount(low);
     const gn_vu lanes = (order + (gn_vu){0}) >> (gn_vu){0, 4, 8, 12, 16, 20, 24, 28};
-    return (gn_vi)_mm256_permutevar8x32_epi32((__m256i)v, (__m256i)lanes);
+    return gn_permute(v, (gn_vi)lanes); /* which reads three bits of each */
 }
 
 GN_INLINE gn_vi gn_gather(const void *words, gn_vi index)

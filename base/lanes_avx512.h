@@ -49,6 +49,11 @@ GN_INLINE float gn_lowest(gn_vf v)
     return _mm512_reduce_min_ps(v);
 }
 
+GN_INLINE gn_vi gn_permute(gn_vi v, gn_vi lanes)
+{
+    return (gn_vi)_mm512_permutexvar_epi32((__m512i)lanes, (__m512i)v);
+}
+
 GN_INLINE gn_vi gn_compress(gn_vmask mask, gn_vi v)
 {
     return (gn_vi)_mm512_mask_compress_epi32((__m512i)v, (__mmask16)gn_bits(mask), (__m512i)v);

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `lane` is being declared
 #define GN_EACH_LANE(lane) for (int lane = 0; (lane) < GN_LANES; (lane)++)
 
 GN_INLINE gn_vf gn_select(gn_vmask mask, gn_vf yes, gn_vf no)
@@ -61,6 +62,15 @@ GN_INLINE float gn_lowest(gn_vf v)
     GN_EACH_LANE (lane)
         lowest = v[lane] < lowest ? v[lane] : lowest;
     return lowest;
+}
+
+/* Each lane takes the lane of `v` that it names. */
+GN_INLINE gn_vi gn_permute(gn_vi v, gn_vi lanes)
+{
+    gn_vi picked = v;
+    GN_EACH_LANE (lane)
+        picked[lane] = v[lanes[lane]];
+    return picked;
 }
 
 /* Moves the masked lanes to the front, in order. What follows them is unspecified. */

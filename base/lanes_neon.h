@@ -49,13 +49,18 @@ GN_INLINE float gn_lowest(gn_vf v)
     return vminvq_f32(v);
 }
 
+GN_INLINE gn_vi gn_permute(gn_vi v, gn_vi lanes)
+{
+    return (gn_vi)vqtbl1q_u8((uint8x16_t)v, (uint8x16_t)(lanes * 0x04040404 + 0x03020100));
+}
+
 GN_INLINE gn_vi gn_compress(gn_vmask mask, gn_vi v)
 {
     /* For each mask, the numbers of its set bits, one per hexadecimal digit. */
     static const uint16_t ORDERS[16] = {0x0, 0x0,  0x1,  0x10,  0x2,  0x20,  0x21,  0x210,
                                         0x3, 0x30, 0x31, 0x310, 0x32, 0x320, 0x321, 0x3210};
     const gn_vu lanes = (gn_vu)vdupq_n_u32(ORDERS[gn_bits(mask)]) >> (gn_vu){0, 4, 8, 12} & 3;
-    return (gn_vi)vqtbl1q_u8((uint8x16_t)v, (uint8x16_t)(lanes * 0x04040404 + 0x03020100));
+    return gn_permute(v, (gn_vi)lanes);
 }
 
 GN_INLINE gn_vi gn_gather(const void *words, gn_vi index)

@@ -23,6 +23,12 @@ char *gn_copy_text(const char *text);
         size_t count, capacity;                                                                    \
     }
 
+/* Visits the items. An empty array may have no pointer to add its count to. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `type` and `name` make a declaration
+#define GN_EACH(type, name, array) \
+    for (type *name = (array)->items; name && name < (array)->items + (array)->count; name++)
+// NOLINTEND(bugprone-macro-parentheses)
+
 /* Makes room for `wanted` items in all, keeping those that are there. */
 #define GN_RESERVE(array, wanted)                                                                  \
     gn_reserve(&(array)->items, &(array)->capacity, wanted, sizeof *(array)->items)

@@ -48,6 +48,7 @@ GN_INLINE void gn_tile_measure(gn_tile *tile, int column, int row)
 GN_INLINE unsigned gn_tile_admits(const gn_tile *tile, int column, int row, gn_vf nearness)
 {
     const ptrdiff_t at = row * GN_TILE_COLUMNS + column;
-    return gn_bits(nearness >= gn_max(gn_load((const float *)tile->far + at),
-                                      gn_load((const float *)tile->floor + at)));
+    const gn_vf far = gn_load((const float *)tile->far + at);
+    return gn_bits((nearness >= gn_max(far, gn_load((const float *)tile->floor + at))) &
+                   (far <= gn_load((const float *)tile->enough + at)));
 }

@@ -11,7 +11,8 @@ static bool is_hidden(gn_tile *tile, const gn_bin_entry *entry)
         for (int first = entry->left; first <= entry->right; first += GN_LANES)
             GN_EACH_BIT (lane, gn_tile_admits(tile, first, row, nearest) & columns >> first) {
                 gn_tile_measure(tile, first + (int)lane, row);
-                if (entry->nearest >= tile->far[row][first + lane])
+                if (GN_MIN(entry->nearest, tile->enough[row][first + lane]) >=
+                    tile->far[row][first + lane])
                     return false;
             }
     return true;
@@ -84,6 +85,22 @@ static gn_transform view_to_tile(const gn_view *view, const gn_grid *grid, int c
     return gn_transform_mul(&projection, &view->transform);
 }
 
+static const gn_cluster *cluster_of(const gn_draws *draws, const gn_bin_entry *entry)
+{
+    return &draws->items[entry->draw].geometry->clusters[entry->cluster];
+}
+
+/* Sorted by depth, clusters come from all over memory. */
+GN_INLINE void prefetch_cluster(const gn_draws *draws, const gn_bin_entry *entry)
+{
+    const gn_geometry *geometry = draws->items[entry->draw].geometry;
+    const gn_cluster *cluster = cluster_of(draws, entry);
+    for (size_t i = 0; i < 3 * (size_t)cluster->vertex_count; i += 16)
+        __builtin_prefetch(geometry->positions + 3 * (size_t)cluster->first_vertex + i);
+    for (size_t i = 0; geometry->corners && i < cluster->triangle_count; i += 16)
+        __builtin_prefetch(geometry->corners + cluster->first_triangle + i);
+}
+
 void gn_draw_tile(gn_tile *tile, const gn_draws *draws, const gn_view *view, const gn_grid *grid,
                   int column, int row)
 {
@@ -110,7 +127,11 @@ void gn_draw_tile(gn_tile *tile, const gn_draws *draws, const gn_view *view, con
             /* With y down, a back face runs clockwise and has a positive area. */
             piece.culled_sign = gn_view_culled_side(view, draw) * (draw->mirrored ? -1 : 1);
         }
-        piece.cluster = &draw->geometry->clusters[entry->cluster];
+        piece.cluster = cluster_of(draws, entry);
+        if (i + 2 < tile->queue.count) {
+            prefetch_cluster(draws, queue[i + 1].entry);
+            __builtin_prefetch(cluster_of(draws, queue[i + 2].entry));
+        }
         gn_piece_draw(&piece);
     }
 }

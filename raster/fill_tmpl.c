@@ -12,6 +12,9 @@ typedef struct edge {
     int32_t least, most; /* of c */
 } edge;
 
+/* Up to this many pixels across, a triangle is not worth dividing into blocks. */
+enum { SMALL = 24 };
+
 /* What a sample has to pass besides the depth test. Constant in each expansion of fill_rect. */
 enum { TEST_IDS = 1, TEST_LAYERS = 2, TEST_STENCIL = 4 };
 
@@ -48,28 +51,33 @@ GN_INLINE gn_vmask in_front(gn_vf depth, gn_vi id, gn_vf other_depth, gn_vi othe
  * lets the texture's cache misses overlap. */
 static void cut_out(gn_tile *tile, const gn_triangle *t, int sample, int count)
 {
-    int32_t *const places = tile->hits;
+    int32_t *const places = tile->hits, *const chosen = tile->hits + 2 * (ptrdiff_t)GN_MAX_HITS;
     float *const depths = (float *)tile->hits + GN_MAX_HITS;
     const int shift = __builtin_ctz((unsigned)tile->size);
-    const float cutoff = GN_MAX(t->stencil->opacity->cutoff * 255, FLT_MIN);
-    gn_storei(places + count, gn_splati(0));
+    const gn_opacity *opacity = t->stencil->opacity;
+    const float cutoff = GN_MAX(opacity->cutoff * 255, FLT_MIN);
+    gn_storei(places + count, gn_splati(places[0]));
+    gn_alpha alphas[SMALL * SMALL / GN_LANES];
+    for (int i = 0; i < count; i += GN_LANES) {
+        const gn_vi at = gn_loadi(places + i);
+        gn_alpha_find(&alphas[i / GN_LANES], t->stencil,
+                      gn_sample_at(at & (tile->size - 1), tile->pattern->x[sample]),
+                      gn_sample_at(at >> shift, tile->pattern->y[sample]));
+    }
+    for (int i = 0; opacity->texels && i < count; i += GN_LANES)
+        gn_quad_prefetch(&alphas[i / GN_LANES].quad, opacity->texels);
     int kept = 0;
     for (int i = 0; i < count; i += GN_LANES) {
-        const gn_vi at = gn_loadi(places + i), depth = gn_loadi(depths + i);
-        const gn_vf x = gn_sample_at(at & (tile->size - 1), tile->pattern->x[sample]);
-        const gn_vf y = gn_sample_at(at >> shift, tile->pattern->y[sample]);
         const gn_vmask solid =
-            (gn_stencil_alpha(t->stencil, x, y) >= cutoff) & (gn_ramp(i) < count);
-        gn_storei(places + count + kept + GN_LANES, gn_compress(solid, at));
-        gn_store(depths + count + kept + GN_LANES, (gn_vf)gn_compress(solid, depth));
+            (gn_alpha_read(&alphas[i / GN_LANES], opacity) >= cutoff) & (gn_ramp(i) < count);
+        gn_storei(chosen + kept, gn_compress(solid, gn_ramp(i)));
         kept += gn_count(solid);
     }
     const int start = sample * tile->sample_stride;
-    for (int i = count + GN_LANES; i < count + GN_LANES + kept; i++) {
-        tile->depth[start + places[i]] = depths[i];
-        if (tile->with_ids)
-            tile->ids[start + places[i]] = (int32_t)t->id;
-    }
+    for (int i = 0; i < kept; i++)
+        tile->depth[start + places[chosen[i]]] = depths[chosen[i]];
+    for (int i = 0; tile->with_ids && i < kept; i++)
+        tile->ids[start + places[chosen[i]]] = (int32_t)t->id;
 }
 
 GN_INLINE gn_vmask between_layers(const gn_tile *tile, int at, gn_vf depth, gn_vi id)
@@ -233,8 +241,7 @@ GN_INLINE void fill_triangle(gn_tile *tile, const gn_triangle *t, gn_rect pixels
 {
     edge edges[3];
     set_up_edges(t, tile->pattern, samples, edges);
-    if (pixels.right - pixels.left < GN_BLOCK_WIDTH + 8 &&
-        pixels.bottom - pixels.top < 3 * GN_BLOCK_HEIGHT)
+    if (pixels.right - pixels.left < SMALL && pixels.bottom - pixels.top < SMALL)
         fill(tile, t, edges, pixels, samples);
     else
         fill_by_blocks(tile, t, edges, pixels, samples);

@@ -110,7 +110,9 @@ void gn_probes_cover(gn_probes *p, const gn_triangle *t, gn_rect pixels)
                 continue;
             gn_vf taken = gn_splat(1);
             if (t->stencil) {
-                const gn_vf alpha = gn_stencil_alpha(t->stencil, x, y);
+                gn_alpha found;
+                gn_alpha_find(&found, t->stencil, x, y);
+                const gn_vf alpha = gn_alpha_read(&found, t->stencil->opacity);
                 const float cutoff = t->stencil->opacity->cutoff;
                 taken = cutoff > 0 ? gn_keep(alpha >= cutoff * 255, taken)
                                    : gn_saturate(alpha / 255.0f);

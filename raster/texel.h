@@ -41,6 +41,16 @@ GN_INLINE void gn_quad_locate(gn_quad *quad, const gn_sampler *sampler, gn_vi st
     quad->index = start + x + y * quad->pitch;
 }
 
+/* A load holds up what follows it and a prefetch does not, so many more misses overlap. Every
+ * fourth lane stands in for its neighbours. */
+GN_INLINE void gn_quad_prefetch(const gn_quad *quad, const uint32_t *texels)
+{
+    for (int lane = 1; lane < GN_LANES; lane += 4) {
+        __builtin_prefetch(texels + quad->index[lane]);
+        __builtin_prefetch(texels + quad->index[lane] + quad->pitch[lane]);
+    }
+}
+
 GN_INLINE void gn_quad_fetch(gn_quad *quad, const uint32_t *texels)
 {
     gn_gather2(texels, quad->index, quad->top);

@@ -3,7 +3,8 @@
 /* Keeps the samples of one pixel, and its depth and id, out of each other's cache sets. */
 enum { STAGGER = 80, TILE_WORDS = GN_TILE_CAPACITY + (GN_MAX_SAMPLES + 7) * STAGGER };
 
-/* Direct3D's standard patterns. Each is centred on the pixel. */
+/* Direct3D's standard patterns, with the last moved so that its mean too is the pixel's centre:
+ * a full pixel is shaded there, at the mean depth of its samples. */
 const gn_pattern *gn_pattern_get(int count)
 {
     static const gn_pattern PATTERNS[] = {
@@ -12,8 +13,8 @@ const gn_pattern *gn_pattern_get(int count)
         {4, {6, 14, 2, 10}, {2, 6, 10, 14}},
         {8, {9, 7, 13, 5, 3, 1, 11, 15}, {5, 11, 9, 3, 13, 7, 15, 1}},
         {16,
-         {9, 7, 5, 12, 3, 10, 13, 11, 6, 8, 4, 2, 0, 15, 14, 1},
-         {9, 5, 10, 7, 6, 13, 11, 3, 14, 1, 2, 12, 8, 4, 15, 0}},
+         {9, 8, 6, 12, 4, 10, 13, 11, 7, 8, 5, 3, 1, 15, 14, 2},
+         {9, 6, 10, 8, 7, 13, 11, 4, 14, 2, 3, 12, 8, 5, 15, 1}},
     };
     return &PATTERNS[__builtin_ctz((unsigned)count)];
 }
@@ -56,6 +57,7 @@ void gn_tile_begin(gn_tile *tile, int size, const gn_pattern *pattern, bool with
         for (int column = 0; column < GN_TILE_COLUMNS; column++) {
             tile->far[row][column] = tile->near[row][column] = GN_NOTHING;
             tile->floor[row][column] = floor;
+            tile->enough[row][column] = FLT_MAX;
             tile->owner[row][column] = 0;
         }
     }

@@ -66,8 +66,10 @@ typedef struct gn_tile {
     uint32_t stale[GN_TILE_ROWS]; /* drawn to since `far` and `near` were measured */
     /* Per block. The last row is for loads that run over. */
     float far[GN_TILE_ROWS + 1][GN_TILE_COLUMNS],
-        near[GN_TILE_ROWS + 1][GN_TILE_COLUMNS];      /* see gn_tile_measure */
-    float floor[GN_TILE_ROWS + 1][GN_TILE_COLUMNS];   /* nothing farther than this is of interest */
+        near[GN_TILE_ROWS + 1][GN_TILE_COLUMNS];    /* see gn_tile_measure */
+    float floor[GN_TILE_ROWS + 1][GN_TILE_COLUMNS]; /* nothing farther than this is of interest */
+    float enough[GN_TILE_ROWS + 1]
+                [GN_TILE_COLUMNS]; /* nor anything at all, once `far` is past this */
     int32_t owner[GN_TILE_ROWS + 1][GN_TILE_COLUMNS]; /* a planar block's triangle; 0 if empty */
     gn_plane planes[GN_TILE_ROWS][GN_TILE_COLUMNS];   /* of the owners */
 

@@ -43,24 +43,32 @@ GN_INLINE gn_vf gn_affine_at(const float plane[3], gn_vf x, gn_vf y)
     return x * plane[0] + plane[2] + y * plane[1];
 }
 
-/* From 0 to 255. It reads the texture's full resolution, so that leaves neither thin out nor swell
- * with distance. */
-GN_INLINE gn_vf gn_stencil_alpha(const gn_stencil *stencil, gn_vf x, gn_vf y)
+/* An alpha on its way: found first and read later, so that several cache misses overlap. It comes
+ * from the texture's full resolution, so that leaves neither thin out nor swell with distance. */
+typedef struct gn_alpha {
+    gn_vf factor;
+    gn_quad quad;
+} gn_alpha;
+
+GN_INLINE void gn_alpha_find(gn_alpha *alpha, const gn_stencil *stencil, gn_vf x, gn_vf y)
 {
     const gn_opacity *o = stencil->opacity;
     const gn_vf w = 1.0f / gn_affine_at(stencil->one, x, y);
-    gn_vf alpha = gn_splat(o->texels ? o->alpha : o->alpha * 255);
-    if (o->colors)
-        alpha *= gn_affine_at(stencil->alpha, x, y) * w;
-    if (o->texels) {
-        gn_quad quad;
-        gn_quad_locate(&quad, &o->sampler, gn_splati(0), gn_splati(o->width), gn_splati(o->height),
-                       gn_splati(-1), gn_affine_at(stencil->u, x, y) * w,
+    alpha->factor =
+        o->colors ? gn_affine_at(stencil->alpha, x, y) * w * o->alpha : gn_splat(o->alpha);
+    if (o->texels)
+        gn_quad_locate(&alpha->quad, &o->sampler, gn_splati(0), gn_splati(o->width),
+                       gn_splati(o->height), gn_splati(-1), gn_affine_at(stencil->u, x, y) * w,
                        gn_affine_at(stencil->v, x, y) * w);
-        gn_quad_fetch(&quad, o->texels);
-        alpha *= gn_quad_channel(&quad, 3, false);
-    }
-    return alpha;
+}
+
+/* From 0 to 255. */
+GN_INLINE gn_vf gn_alpha_read(gn_alpha *alpha, const gn_opacity *o)
+{
+    if (!o->texels)
+        return alpha->factor * 255.0f;
+    gn_quad_fetch(&alpha->quad, o->texels);
+    return alpha->factor * gn_quad_channel(&alpha->quad, 3, false);
 }
 
 /* These draw the part within `pixels`, which lie in the tile. */

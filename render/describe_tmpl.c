@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#define ROUNDING 0.002f /* of a normal, to 10 bits */
+
 typedef struct corner_normals {
     gn_v3 at[3]; /* in the mesh's space */
 } corner_normals;
@@ -38,8 +40,9 @@ static void interpolate(gn_patch *patch, const gn_setup *setup, const gn_facets 
     gn_weights weights[GN_PATCH_VECTORS];
     corner_normals normals[GN_PATCH_VECTORS];
     gn_patch_points(&setup->stage.lens, patch, points);
-    for (int v = 0; v < facets->count; v++)
-        normals[v] = load_normals(item.mesh, &facets->items[v]);
+    for (int v = 0; v < facets->distinct_count; v++)
+        normals[v] = load_normals(item.mesh, &facets->distinct[v]);
+    gn_facets_deal(facets, normals, sizeof *normals);
     for (int v = 0; v < vectors; v++)
         weights[v] = gn_facet_weights(&facets->items[v & facets->mask], points[v]);
     gn_vf highest = {0};
@@ -71,41 +74,7 @@ static void bound_normals(gn_patch *patch, const gn_vrange box[3])
         patch->normal[k] = (low + high) / 2;
         squared += (high - low) * (high - low);
     }
-    patch->spread = sqrtf(squared) / 2 + 0.002f; /* for the rounding to 10 bits */
-}
-
-void gn_patch_describe(gn_patch *patch, const gn_setup *setup, int32_t *words)
-{
-    const ptrdiff_t stride = patch->padded;
-    const int vectors = patch->padded / GN_LANES;
-    gn_facets facets;
-    gn_facets_load(&facets, setup, patch);
-    gn_v3 faces[GN_PATCH_VECTORS], smooth[GN_PATCH_VECTORS];
-    gn_vrange box[3] = {gn_vrange_empty(), gn_vrange_empty(), gn_vrange_empty()};
-    for (int v = 0; v < facets.count; v++) {
-        const gn_v3 n = gn_v3_negate_where(facets.items[v].back, facets.items[v].normal);
-        faces[v] = (gn_v3){gn_clamp(n.x, -1, 1), gn_clamp(n.y, -1, 1), gn_clamp(n.z, -1, 1)};
-        gn_vrange_widen(&box[0], faces[v].x);
-        gn_vrange_widen(&box[1], faces[v].y);
-        gn_vrange_widen(&box[2], faces[v].z);
-    }
-    bound_normals(patch, box);
-
-    const bool has_normals = setup->items.items[patch->draw].mesh->normals;
-    if (has_normals)
-        interpolate(patch, setup, &facets, (float *)words + GN_WORD_RELIEF * stride, smooth);
-    else
-        memset(words + GN_WORD_RELIEF * stride, 0, stride * sizeof *words);
-    gn_vf bend = {0};
-    for (int v = 0; v < vectors; v++) {
-        const gn_v3 face = faces[v & facets.mask], shading = has_normals ? smooth[v] : face,
-                    apart = gn_v3_sub(shading, face);
-        gn_storei(words + GN_WORD_NORMAL * stride + (ptrdiff_t)v * GN_LANES, gn_normal_pack(face));
-        gn_storei(words + GN_WORD_SMOOTH * stride + (ptrdiff_t)v * GN_LANES,
-                  gn_smooth_pack(shading));
-        bend = gn_max(gn_v3_dot(apart, apart), bend);
-    }
-    patch->bend = sqrtf(gn_highest(bend)) + 0.002f;
+    patch->spread = sqrtf(squared) / 2;
 }
 
 static void first_lane(float out[3], gn_v3 v)
@@ -115,13 +84,12 @@ static void first_lane(float out[3], gn_v3 v)
     out[2] = v.z[0];
 }
 
-bool gn_patch_describe_flat(gn_patch *patch, const gn_setup *setup)
+/* For a patch on one triangle: false if its shading normal varies. */
+static bool describe_even(gn_patch *patch, const gn_item *item, const gn_facet *f)
 {
-    const gn_item *item = &setup->items.items[patch->draw];
-    gn_facets facets;
-    gn_facets_load(&facets, setup, patch);
-    const gn_facet *f = facets.items;
     gn_v3 smooth = f->normal;
+    if (item->mesh->geometry.point_radius > 0)
+        return false;
     if (item->mesh->normals) {
         const corner_normals n = load_normals(item->mesh, f);
         const gn_v3 first = gn_v3_sub(n.at[1], n.at[0]), second = gn_v3_sub(n.at[2], n.at[0]);
@@ -133,7 +101,88 @@ bool gn_patch_describe_flat(gn_patch *patch, const gn_setup *setup)
     first_lane(patch->normal, gn_v3_negate_where(f->back, f->normal));
     first_lane(patch->smooth, gn_v3_negate_where(f->back, smooth));
     patch->bend = sqrtf(gn_v3_dot(apart, apart)[0]);
-    return item->mesh->geometry.point_radius == 0;
+    return true;
+}
+
+bool gn_patch_describe_flat(gn_patch *patch, const gn_setup *setup)
+{
+    gn_facets facets;
+    gn_facets_load(&facets, setup, patch);
+    patch->planar = patch->even =
+        describe_even(patch, &setup->items.items[patch->draw], facets.items);
+    return patch->even;
+}
+
+/* Tries the plane with the patch's normal through its first fragment. It has to hold them all, and
+ * to stay at about their depth over the whole block, which will stand in for them. */
+static bool find_plane(gn_patch *patch, const gn_lens *lens)
+{
+    const float x = (float)(patch->words[0] & 255) / 16,
+                y = (float)(patch->words[0] >> 8 & 255) / 16;
+    const float nearness = ((gn_vf)gn_patch_word(patch, GN_WORD_NEARNESS, 0))[0],
+                *n = patch->normal;
+    const float u = (x + (float)patch->x) * lens->per_x + lens->left,
+                v = (y + (float)patch->y) * lens->per_y + lens->top;
+    const float rate = lens->perspective ? nearness / (n[0] * u + n[1] * v + n[2]) : 1 / n[2];
+    const float dx = n[0] * lens->per_x * rate, dy = n[1] * lens->per_y * rate,
+                at_corner = nearness - dx * x - dy * y;
+    const float pixel =
+        lens->per_y * (lens->perspective ? nearness : 1); /* as a change in nearness */
+    if (!(fabsf(dx) * GN_BLOCK_WIDTH + fabsf(dy) * GN_BLOCK_HEIGHT <
+          GN_MIN(100 * pixel, fabsf(nearness) / 8)))
+        return false;
+    gn_vmask off = {0};
+    for (int i = 0; i < patch->padded; i += GN_LANES) {
+        const gn_vi place = gn_patch_word(patch, GN_WORD_PLACE, i);
+        const gn_vf expected =
+            gn_field(place, 0, 8) * (dx / 16) + gn_field(place, 8, 8) * (dy / 16) + at_corner;
+        off |= gn_abs(expected - (gn_vf)gn_patch_word(patch, GN_WORD_NEARNESS, i)) > pixel / 64;
+    }
+    patch->plane[0] = dx;
+    patch->plane[1] = dy;
+    patch->plane[2] = at_corner;
+    return !gn_any(off);
+}
+
+void gn_patch_describe(gn_patch *patch, const gn_setup *setup, int32_t *words)
+{
+    const gn_item *item = &setup->items.items[patch->draw];
+    const ptrdiff_t stride = patch->padded;
+    const int vectors = patch->padded / GN_LANES;
+    gn_facets facets;
+    gn_facets_load(&facets, setup, patch);
+    if (patch->id && describe_even(patch, item, facets.items) &&
+        find_plane(patch, &setup->stage.lens)) {
+        patch->planar = patch->even = true;
+        return;
+    }
+    gn_v3 faces[GN_PATCH_VECTORS], smooth[GN_PATCH_VECTORS];
+    gn_vrange box[3] = {gn_vrange_empty(), gn_vrange_empty(), gn_vrange_empty()};
+    for (int v = 0; v < facets.count; v++) {
+        const gn_v3 n = gn_v3_negate_where(facets.items[v].back, facets.items[v].normal);
+        faces[v] = (gn_v3){gn_clamp(n.x, -1, 1), gn_clamp(n.y, -1, 1), gn_clamp(n.z, -1, 1)};
+        gn_vrange_widen(&box[0], faces[v].x);
+        gn_vrange_widen(&box[1], faces[v].y);
+        gn_vrange_widen(&box[2], faces[v].z);
+    }
+    bound_normals(patch, box);
+    patch->planar = patch->spread < ROUNDING && item->mesh->geometry.point_radius == 0 &&
+                    find_plane(patch, &setup->stage.lens);
+    patch->spread = patch->planar ? 0 : patch->spread + ROUNDING;
+    for (ptrdiff_t v = 0; !patch->planar && v < vectors; v++)
+        gn_storei(words + GN_WORD_NORMAL * stride + v * GN_LANES,
+                  gn_normal_pack(faces[v & facets.mask]));
+
+    if (item->mesh->normals)
+        interpolate(patch, setup, &facets, (float *)words + GN_WORD_RELIEF * stride, smooth);
+    gn_vf bend = {0};
+    for (ptrdiff_t v = 0; v < vectors; v++) {
+        const gn_v3 face = faces[v & facets.mask], shading = item->mesh->normals ? smooth[v] : face,
+                    apart = gn_v3_sub(shading, face);
+        gn_storei(words + GN_WORD_SMOOTH * stride + v * GN_LANES, gn_smooth_pack(shading));
+        bend = gn_max(gn_v3_dot(apart, apart), bend);
+    }
+    patch->bend = sqrtf(gn_highest(bend)) + ROUNDING;
 }
 
 /* Around the ray through the middle of the block. */

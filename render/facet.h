@@ -17,13 +17,34 @@ typedef struct gn_facet {
     gn_v3 gradients[2];
 } gn_facet;
 
-/* Vector v of a patch lies on items[v & mask]: a patch on one triangle needs only one. */
+/* Vector v of a patch lies on items[v & mask]: a patch on one triangle needs only one.
+ *
+ * Most patches lie on no more triangles than there are lanes. Whatever depends on the triangle
+ * alone is then worked out for the one vector `distinct`, and dealt out to the fragments. Otherwise
+ * `distinct` is just `items`. */
 typedef struct gn_facets {
     int count, mask;
     gn_facet items[GN_PATCH_VECTORS];
+    const gn_facet *distinct;
+    int distinct_count;
+    gn_facet few;
+    gn_vi lanes[GN_PATCH_VECTORS]; /* of `few`, per fragment */
 } gn_facets;
 
 void gn_facets_load(gn_facets *facets, const gn_setup *setup, const gn_patch *patch);
+
+/* Turns a table of structs of vectors, with an entry per `distinct`, into one per item. */
+GN_INLINE void gn_facets_deal(const gn_facets *facets, void *table, size_t size)
+{
+    typedef gn_vi __attribute__((may_alias)) word;
+    word *words = table;
+    const size_t pitch = size / sizeof *words;
+    for (size_t v = facets->distinct_count < facets->count ? facets->count : 0; v-- > 0;) {
+        const gn_vi lanes = facets->lanes[v];
+        for (size_t k = 0; k < pitch; k++)
+            words[v * pitch + k] = gn_permute(words[k], lanes);
+    }
+}
 
 typedef struct gn_weights {
     gn_vf second, third;
@@ -63,15 +84,15 @@ GN_INLINE void gn_patch_smooth(const gn_patch *patch, gn_v3 *restrict normals)
 {
     const int vectors = patch->padded / GN_LANES;
     const gn_v3 flat = gn_v3_splat(patch->smooth);
-    for (int v = 0; !patch->words && v < vectors; v++)
+    for (int v = 0; patch->even && v < vectors; v++)
         normals[v] = flat;
-    for (int v = 0; patch->words && v < vectors; v++) {
+    for (int v = 0; !patch->even && v < vectors; v++) {
         const gn_vi word = gn_patch_word(patch, GN_WORD_SMOOTH, v * GN_LANES);
         const gn_vf x = gn_to_float((gn_vi)((gn_vu)word << 16) >> 16), y = gn_to_float(word >> 16);
         const gn_vf z = gn_abs(x) + gn_abs(y) - 32767.0f, fold = gn_at_least(z, 0);
         normals[v] =
             (gn_v3){x - gn_negate_where(x < 0.0f, fold), y - gn_negate_where(y < 0.0f, fold), z};
     }
-    for (int v = 0; patch->words && v < vectors; v++)
+    for (int v = 0; !patch->even && v < vectors; v++)
         normals[v] = gn_v3_normalize(normals[v]);
 }

@@ -136,13 +136,23 @@ static gn_terms terms_for(const painting *p, const gn_group *group, const gn_lam
     gn_terms terms = {.ambient = kind != GN_OUTPUT_LIGHT,
                       .lamps = lamps,
                       .face = kind == GN_OUTPUT_LIGHT ? p->output->face : 0};
-    for (const gn_lamp *lamp = r->lamps.items; lamp < r->lamps.items + r->lamps.count; lamp++) {
+    GN_EACH (const gn_lamp, lamp, &r->lamps) {
         const bool wanted = kind == GN_OUTPUT_COLOR || kind == GN_OUTPUT_LEVELS ||
                             (kind == GN_OUTPUT_LIGHT && lamp == p->lamp);
         if (wanted && gn_plan_reaches(&lamp->plan, group->center, group->radius))
             lamps[terms.lamp_count++] = lamp;
     }
     return terms;
+}
+
+GN_INLINE void prefetch(const gn_patch *patch)
+{
+    gn_patch_prefetch(patch, GN_WORD_PLACE);
+    gn_patch_prefetch(patch, GN_WORD_NEARNESS);
+    if (!patch->even)
+        gn_patch_prefetch(patch, GN_WORD_SMOOTH);
+    if (!patch->id)
+        gn_patch_prefetch(patch, GN_WORD_ID);
 }
 
 static void paint_group(void *context, size_t index, int thread)
@@ -166,6 +176,8 @@ static void paint_group(void *context, size_t index, int thread)
                 const gn_patch *patch = &group->patches.items[next];
                 if (patch->x != x || patch->y != y)
                     break;
+                if (next + 1 < group->patches.count)
+                    prefetch(patch + 1);
                 e.surface.patch = patch;
                 e.surface.first = group->first + patch->first;
                 e.surface.item = &p->band->renderer->setup.items.items[patch->draw];

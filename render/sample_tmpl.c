@@ -20,12 +20,10 @@ GN_INLINE gn_vf level_of_detail(const gn_texture *texture, const gn_uv *at)
                   gn_splat((float)(texture->level_count - 1)));
 }
 
-/* Reads the level below each lane's detail or, with `second`, mixes in the one above. */
-GN_INLINE void read_level(const gn_texture *texture, gn_sampler sampler, const gn_uv *at,
-                          const gn_vf *details, int vectors, bool second, bool encoded,
-                          bool with_alpha, gn_texel *restrict out)
+/* Finds the texels in the level below each lane's detail or, with `second`, in the one above. */
+GN_INLINE void locate_level(const gn_texture *texture, gn_sampler sampler, const gn_uv *at,
+                            const gn_vf *details, int vectors, bool second, gn_quad *restrict quads)
 {
-    gn_quad quads[GN_PATCH_VECTORS];
     const gn_vi one = gn_splati(1), width = gn_splati(texture->width),
                 height = gn_splati(texture->height);
     for (int v = 0; v < vectors; v++) {
@@ -35,7 +33,15 @@ GN_INLINE void read_level(const gn_texture *texture, gn_sampler sampler, const g
                        gn_maxi(width >> level, one), gn_maxi(height >> level, one),
                        details[v] == 0.0f, at[v].u, at[v].v);
     }
-    const uint32_t *texels = texture->texels;
+    for (int v = 0; v < vectors; v++)
+        gn_quad_prefetch(&quads[v], texture->texels);
+}
+
+/* The second level is mixed into the first. */
+GN_INLINE void read_level(const uint32_t *texels, gn_quad *restrict quads, const gn_vf *details,
+                          int vectors, bool second, bool encoded, bool with_alpha,
+                          gn_texel *restrict out)
+{
     for (int v = 0; v < vectors; v++)
         gn_quad_fetch(&quads[v], texels);
     for (int v = 0; v < vectors; v++) {
@@ -62,9 +68,14 @@ GN_INLINE void read_levels(const gn_texture *texture, const gn_sampler *sampler,
         most = gn_max(details[v], most);
         out[v].alpha = gn_splat(1);
     }
-    read_level(texture, *sampler, at, details, vectors, false, encoded, with_alpha, out);
-    if (gn_any(most > 0.0f))
-        read_level(texture, *sampler, at, details, vectors, true, encoded, with_alpha, out);
+    gn_quad quads[2][GN_PATCH_VECTORS];
+    const bool minified = gn_any(most > 0.0f);
+    locate_level(texture, *sampler, at, details, vectors, false, quads[0]);
+    if (minified)
+        locate_level(texture, *sampler, at, details, vectors, true, quads[1]);
+    read_level(texture->texels, quads[0], details, vectors, false, encoded, with_alpha, out);
+    if (minified)
+        read_level(texture->texels, quads[1], details, vectors, true, encoded, with_alpha, out);
     for (int v = 0; v < vectors; v++) {
         const gn_v3 c =
             gn_v3_scale(out[v].rgb, gn_splat(encoded ? 1.0f / (255 * 255) : 1.0f / 255));

@@ -51,8 +51,7 @@ static size_t count_opacities(const gn_scene *scene, size_t *parts)
 {
     size_t count = 0;
     *parts = 0;
-    for (const gn_object *o = scene->objects.items; o < scene->objects.items + scene->objects.count;
-         o++)
+    GN_EACH (const gn_object, o, &scene->objects)
         for (size_t i = 0; i < o->part_count; i++, ++*parts)
             count += has_opacity(
                 &scene->materials.items[scene->parts.items[o->first_part + i].material - 1]);

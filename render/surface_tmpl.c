@@ -43,16 +43,17 @@ static unsigned uv_sets_read(const gn_surface *s)
 static void load_corner_uvs(const float *uvs, const gn_facets *facets,
                             struct corner_uvs *restrict out)
 {
-    for (int v = 0; v < facets->count; v++) {
+    for (int v = 0; v < facets->distinct_count; v++) {
         gn_vi c[3][2] = {0};
         for (int k = 0; uvs && k < 3; k++)
-            gn_gather2(uvs, facets->items[v].vertices[k] << 1, c[k]);
+            gn_gather2(uvs, facets->distinct[v].vertices[k] << 1, c[k]);
         const gn_vf u = (gn_vf)c[0][0], w = (gn_vf)c[0][1];
         out[v] = (struct corner_uvs){u,
                                      w,
                                      {(gn_vf)c[1][0] - u, (gn_vf)c[2][0] - u},
                                      {(gn_vf)c[1][1] - w, (gn_vf)c[2][1] - w}};
     }
+    gn_facets_deal(facets, out, sizeof *out);
 }
 
 /* Derivatives come from where the neighbouring pixels' rays meet the triangle's plane (Igehy,
@@ -103,14 +104,21 @@ static void read_map(const gn_surface *s, gn_map map, const sites *at, bool with
         out->items[0] = (gn_texel){gn_v3_grey(gn_splat(1)), gn_splat(1)};
 }
 
-GN_INLINE gn_texel interpolate_quads(const float *quads, const sites *at, int v)
+/* Of an attribute with four floats per vertex. */
+static void interpolate_quads(const gn_surface *s, const float *quads, const sites *at,
+                              gn_texel *restrict out)
 {
-    gn_vf c[3][4], mixed[4];
-    for (int k = 0; k < 3; k++)
-        gn_gather4(quads, facet_at(at, v)->vertices[k] << 2, c[k]);
-    for (int k = 0; k < 4; k++)
-        mixed[k] = gn_weigh(at->weights[v], c[0][k], c[1][k], c[2][k]);
-    return (gn_texel){{mixed[0], mixed[1], mixed[2]}, mixed[3]};
+    gn_vf corners[GN_PATCH_VECTORS][3][4];
+    for (int v = 0; v < at->facets.distinct_count; v++)
+        for (int k = 0; k < 3; k++)
+            gn_gather4(quads, at->facets.distinct[v].vertices[k] << 2, corners[v][k]);
+    gn_facets_deal(&at->facets, corners, sizeof *corners);
+    for (int v = 0; v < s->vectors; v++) {
+        gn_vf(*c)[4] = corners[v & at->facets.mask], mixed[4];
+        for (int k = 0; k < 4; k++)
+            mixed[k] = gn_weigh(at->weights[v], c[0][k], c[1][k], c[2][k]);
+        out[v] = (gn_texel){{mixed[0], mixed[1], mixed[2]}, mixed[3]};
+    }
 }
 
 static void color_from_position(gn_surface *s, const sites *at)
@@ -141,8 +149,10 @@ static void load_albedo(gn_surface *restrict s, const sites *at)
         s->albedo[v] = gn_v3_mul(t.items[v & t.mask].rgb, factor);
     for (int v = 0; s->patch->layer > 0 && v < s->vectors; v++)
         s->alpha[v] = blends ? gn_saturate(t.items[v & t.mask].alpha * m->alpha) : gn_splat(1);
+    if (s->item->mesh->colors)
+        interpolate_quads(s, s->item->mesh->colors, at, t.items);
     for (int v = 0; s->item->mesh->colors && v < s->vectors; v++) {
-        const gn_texel vertex = interpolate_quads(s->item->mesh->colors, at, v);
+        const gn_texel vertex = t.items[v];
         s->albedo[v] = gn_v3_mul(s->albedo[v], vertex.rgb);
         if (blends && s->patch->layer > 0)
             s->alpha[v] *= gn_saturate(vertex.alpha);
@@ -164,18 +174,16 @@ static void find_tangents(const gn_surface *s, const sites *at, gn_v3 *restrict 
     const gn_vmask mirrored =
         gn_splati(-s->band->renderer->setup.draws.items[s->patch->draw].mirrored);
     if (item->mesh->tangents) {
-        gn_vmask flipped[GN_PATCH_VECTORS];
-        for (int v = 0; v < s->vectors; v++) {
-            const gn_texel given = interpolate_quads(item->mesh->tangents, at, v);
-            tangents[v] = gn_v3_scale(gn_matrix_vector(&item->to_camera, given.rgb),
+        gn_texel given[GN_PATCH_VECTORS];
+        interpolate_quads(s, item->mesh->tangents, at, given);
+        for (int v = 0; v < s->vectors; v++)
+            tangents[v] = gn_v3_scale(gn_matrix_vector(&item->to_camera, given[v].rgb),
                                       gn_splat(1 / item->scale));
-            flipped[v] = (given.alpha < 0.0f) ^ mirrored;
-        }
-        for (int v = 0; v < s->vectors; v++) {
+        for (int v = 0; v < s->vectors; v++)
             tangents[v] = across(tangents[v], s->unmapped[v]);
-            bitangents[v] =
-                gn_v3_negate_where(flipped[v], gn_v3_cross(s->unmapped[v], tangents[v]));
-        }
+        for (int v = 0; v < s->vectors; v++)
+            bitangents[v] = gn_v3_negate_where((given[v].alpha < 0.0f) ^ mirrored,
+                                               gn_v3_cross(s->unmapped[v], tangents[v]));
         return;
     }
     /* The ways in which u rises and, as a map's green points up, v falls. */

@@ -18,8 +18,7 @@ static gn_box bounds_in(const gn_transform *view, const gn_draw *draw)
 static gn_box bounds_of(const gn_stage *stage, const gn_transform *view, unsigned layers)
 {
     gn_box box = GN_EMPTY_BOX;
-    for (const gn_draw *draw = stage->draws.items; draw < stage->draws.items + stage->draws.count;
-         draw++)
+    GN_EACH (const gn_draw, draw, &stage->draws)
         if (draw->layers & layers)
             box = gn_box_union(box, bounds_in(view, draw));
     return gn_box_empty(box) ? (gn_box){{-1, -1, -1}, {1, 1, 1}} : box;
@@ -126,8 +125,7 @@ static void fit_cascades(gn_plan *plan, const gn_stage *stage, gn_vec3 anchor)
 static gn_box bounds_of_seen(const gn_stage *stage, const gn_transform *view)
 {
     gn_box all = GN_EMPTY_BOX;
-    for (const gn_draw *draw = stage->draws.items; draw < stage->draws.items + stage->draws.count;
-         draw++) {
+    GN_EACH (const gn_draw, draw, &stage->draws) {
         const gn_box seen =
             gn_box_overlap(draw->box, camera_slice(stage, 0, GN_MAX(draw->box.max.z, 0)));
         all =
@@ -201,8 +199,7 @@ static void measure_distances(const gn_plan *plan, const gn_stage *stage, double
 {
     *least = INFINITY;
     *most = 0;
-    for (const gn_draw *draw = stage->draws.items; draw < stage->draws.items + stage->draws.count;
-         draw++) {
+    GN_EACH (const gn_draw, draw, &stage->draws) {
         if (!(draw->layers & (GN_LAYER_CASTS | GN_LAYER_DIMS)))
             continue;
         const gn_box box = bounds_in(&plan->faces[0].view.transform, draw);

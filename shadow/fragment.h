@@ -13,6 +13,13 @@ GN_INLINE gn_vi gn_patch_word(const gn_patch *patch, gn_word word, int i)
     return gn_loadi(patch->words + (ptrdiff_t)word * patch->padded + i);
 }
 
+/* The words have left the cache by the time that a later pass comes for them. */
+GN_INLINE void gn_patch_prefetch(const gn_patch *patch, gn_word word)
+{
+    for (int i = 0; patch->words && i < patch->padded; i += 16)
+        __builtin_prefetch(patch->words + (ptrdiff_t)word * patch->padded + i);
+}
+
 /* The centres of a block's pixels, numbered row after row. */
 GN_INLINE gn_vi gn_place_of_pixel(gn_vi pixel)
 {
@@ -74,7 +81,7 @@ GN_INLINE gn_v3 gn_patch_hull(const gn_lens *lens, const gn_patch *patch, int ru
     const gn_vi corner = gn_ramp(first);
     const gn_vf x = gn_keep((corner & 1) != 0, gn_splat((float)(run * GN_BLOCK_WIDTH))),
                 y = gn_keep((corner & 2) != 0, gn_splat(GN_BLOCK_HEIGHT));
-    if (!patch->words)
+    if (patch->planar)
         return gn_patch_on_plane(lens, patch, x, y);
     return gn_patch_unproject(
         lens, patch, x, y,
@@ -94,7 +101,7 @@ GN_INLINE gn_vf gn_normal_field(gn_vi word, int shift)
 
 GN_INLINE gn_v3 gn_patch_normal(const gn_patch *patch, int i)
 {
-    if (!patch->words)
+    if (patch->planar)
         return gn_v3_splat(patch->normal);
     const gn_vi word = gn_patch_word(patch, GN_WORD_NORMAL, i);
     const gn_v3 fields = {gn_normal_field(word, 0), gn_normal_field(word, 10),

@@ -17,9 +17,8 @@
 #define gn_page_look GN_FN(gn_page_look)
 
 typedef struct gn_lookup {
-    /* Given: a point and its triangle's normal, in the camera's space, and GN_WORD_RELIEF. */
+    /* Given: a point and its triangle's normal, in the camera's space. */
     gn_v3 point, normal;
-    gn_vf relief;
 
     gn_vf u, v;
     gn_vf facing;   /* N.L times the length of the ray (u, v, 1) */
@@ -30,9 +29,10 @@ typedef struct gn_lookup {
     gn_vmask mine; /* in this face */
 } gn_lookup;
 
-/* `doubt` is how far the true normals may be from the given ones; it makes `bias` a bound. */
+/* Of the patch's `fragments`, or else of points around them with its mean normal, for which `bias`
+ * and `rise` are bounds. */
 void gn_look(const gn_sweep *sweep, int face, const gn_level *level, const gn_patch *patch,
-             float doubt, gn_lookup *looks, int count);
+             bool fragments, gn_lookup *looks, int count);
 
 /* These two look up all of a patch's fragments. The second narrows `mine` to the page, and moves
  * the other lanes to where they can be read harmlessly. */

@@ -12,7 +12,7 @@ GN_INLINE void project(bool perspective, gn_lookup *look)
 
 /* The biases that move the point along its normal. */
 GN_INLINE void step_off(const gn_sweep *sweep, bool perspective, float per_texel, gn_vf distance,
-                        gn_lookup *look)
+                        gn_vf relief, gn_lookup *look)
 {
     const gn_bias *bias = &sweep->job.plan->bias;
     /* Like a ray tracer, exact mode starts just off the surface: by a thirtieth of a pixel or so.
@@ -23,15 +23,14 @@ GN_INLINE void step_off(const gn_sweep *sweep, bool perspective, float per_texel
     /* Where light grazes a coarse mesh, its facets shadow each other in a staircase that the smooth
      * normals deny. So look from the smooth surface (Hanika, Hacking the shadow terminator, 2021),
      * though only there, since it also shifts other shadows. */
-    if (bias->terminator)
-        offset += look->relief * gn_saturate((GN_TERMINATOR - look->facing) * 10.0f);
+    offset += relief * gn_saturate((GN_TERMINATOR - look->facing) * 10.0f);
     look->point = gn_v3_step(look->point, look->normal,
                              perspective ? gn_min(offset, look->point.z * 0.25f) : offset);
     project(perspective, look);
 }
 
 GN_INLINE void look_up(const gn_sweep *sweep, int face, const gn_level *level,
-                       const gn_patch *patch, float doubt, gn_lookup *restrict looks, int count,
+                       const gn_patch *patch, bool fragments, gn_lookup *restrict looks, int count,
                        bool perspective)
 {
     const gn_plan *plan = sweep->job.plan;
@@ -52,11 +51,16 @@ GN_INLINE void look_up(const gn_sweep *sweep, int face, const gn_level *level,
         project(perspective, &looks[v]);
         least_facing = gn_min(looks[v].facing, least_facing);
     }
-    if (sweep->exact || bias.normal > 0 ||
-        (patch->relief > 0 && gn_any(least_facing < GN_TERMINATOR)))
+    const bool lifts =
+        fragments && bias.terminator && patch->relief > 0 && gn_any(least_facing < GN_TERMINATOR);
+    if (sweep->exact || bias.normal > 0 || lifts)
         for (int v = 0; v < count; v++)
-            step_off(sweep, perspective, per_texel, distances[v], &looks[v]);
+            step_off(sweep, perspective, per_texel, distances[v],
+                     lifts ? (gn_vf)gn_patch_word(patch, GN_WORD_RELIEF, v * GN_LANES)
+                           : gn_splat(0),
+                     &looks[v]);
 
+    const float doubt = fragments ? 0 : patch->spread;
     const float slack = patch->slack, thickness = patch->thickness, tilt = bias.plane ? -1 : 0;
     /* A flat surface keeps its true plane down to a sunset. On a curved one the triangle's plane
      * says little about a neighbour's, and a steep one would let light leak in. */
@@ -84,12 +88,12 @@ GN_INLINE void look_up(const gn_sweep *sweep, int face, const gn_level *level,
 }
 
 void gn_look(const gn_sweep *sweep, int face, const gn_level *level, const gn_patch *patch,
-             float doubt, gn_lookup *looks, int count)
+             bool fragments, gn_lookup *looks, int count)
 {
     if (sweep->job.plan->perspective)
-        look_up(sweep, face, level, patch, doubt, looks, count, true);
+        look_up(sweep, face, level, patch, fragments, looks, count, true);
     else
-        look_up(sweep, face, level, patch, doubt, looks, count, false);
+        look_up(sweep, face, level, patch, fragments, looks, count, false);
 }
 
 void gn_look_at_fragments(const gn_sweep *sweep, int face, const gn_level *level,
@@ -100,10 +104,8 @@ void gn_look_at_fragments(const gn_sweep *sweep, int face, const gn_level *level
     for (int v = 0; v < patch->padded / GN_LANES; v++) {
         looks[v].point = points[v];
         looks[v].normal = gn_patch_normal(patch, v * GN_LANES);
-        looks[v].relief =
-            patch->words ? (gn_vf)gn_patch_word(patch, GN_WORD_RELIEF, v * GN_LANES) : gn_splat(0);
     }
-    gn_look(sweep, face, level, patch, 0, looks, patch->padded / GN_LANES);
+    gn_look(sweep, face, level, patch, true, looks, patch->padded / GN_LANES);
 }
 
 void gn_page_look(const gn_page *page, const gn_patch *patch, gn_lookup *restrict looks)

@@ -36,7 +36,7 @@ static float squared_stretch(point normal, point view, point light)
                 nv = -dot(normal, view) * per_view * per_normal;
     const float vl = dot(view, light) * per_view * per_light;
     const float squared = (1 - vl * vl) / (2 * nl * nl) + nv * vl / nl;
-    return GN_CLAMP(squared, 0.25f, 6);
+    return GN_CLAMP(squared, 0.25f, 9);
 }
 
 int gn_sweep_level_of(const gn_sweep *sweep, const gn_patch *patch, int face)
@@ -132,9 +132,8 @@ static finding survey_hull(const gn_sweep *sweep, gn_footprint *f)
     for (int v = 0; v < VECTORS; v++) {
         looks[v].point = gn_patch_hull(&sweep->job.receivers->lens, patch, f->run, v * GN_LANES);
         looks[v].normal = gn_v3_splat(patch->normal);
-        looks[v].relief = gn_splat(0);
     }
-    gn_look(sweep, f->face, level, patch, patch->spread, looks, VECTORS);
+    gn_look(sweep, f->face, level, patch, false, looks, VECTORS);
     gn_vmask mine = gn_splati(-1), turned = mine, grazed = {0};
     gn_vf longest = gn_splat(1), nearest = gn_splat(0);
     for (const gn_lookup *look = looks; look < looks + VECTORS; look++) {
@@ -163,7 +162,7 @@ static finding survey_hull(const gn_sweep *sweep, gn_footprint *f)
     set_extent(f, extent_of(looks, VECTORS, patch->spread),
                gn_splat(shift * ray * level->scale + 0.25f),
                gn_splat(plan->perspective ? 1.4f * shift * per_unit : shift));
-    if (!patch->words && plan->bias.plane && !gn_any(grazed))
+    if (patch->planar && plan->bias.plane && !gn_any(grazed))
         set_plane(f, looks);
     return FOUND;
 }

@@ -8,24 +8,31 @@ void gn_page_open(gn_page *page, const gn_footprint *footprint, float reach)
     gn_tile_expand(page->tile, gn_blocks_under(gn_page_texels(page, footprint, reach)));
 }
 
-static void lower_floors(gn_page *page, const gn_footprint *f)
+static void ask_for_blocks(gn_page *page, const gn_footprint *f)
 {
     const gn_sweep *sweep = page->sweep;
     const gn_rect blocks = gn_blocks_under(gn_page_texels(page, f, sweep->reach));
-    float floor = f->far - f->rise * sweep->reach;
+    const gn_plan *plan = sweep->job.plan;
+    /* A comparison needs nothing behind its receiver, and no more than something in front. */
+    float floor = f->far - f->rise * sweep->reach, enough = f->near + f->rise * sweep->reach;
     if (sweep->least_penumbra > 0)
-        floor =
-            f->far + sweep->least_penumbra / (2 * sweep->job.plan->softness * page->level->scale);
-    /* These read what lies behind the receiver too. */
-    if (sweep->job.plan->desc.mode == GN_SHADOW_VARIANCE || sweep->job.plan->desc.depth_bits < 32 ||
-        sweep->planes == 0)
-        floor = GN_NOTHING;
+        floor = f->far + sweep->least_penumbra / (2 * plan->softness * page->level->scale);
+    const bool reads_all =
+        plan->desc.mode == GN_SHADOW_VARIANCE || plan->desc.depth_bits < 32 || sweep->planes == 0;
+    floor = reads_all ? GN_NOTHING : floor;
+    enough = reads_all || plan->desc.mode == GN_SHADOW_PCSS ? FLT_MAX : enough;
     for (int first = blocks.left & -GN_LANES; first <= blocks.right; first += GN_LANES) {
         const gn_vmask wanted = (gn_ramp(first) >= blocks.left) & (gn_ramp(first) <= blocks.right);
         const gn_vf lowered = gn_select(wanted, gn_splat(floor), gn_splat(FLT_MAX));
-        for (int row = blocks.top; row <= blocks.bottom; row++)
-            gn_store(&page->tile->floor[row][first],
-                     gn_min(lowered, gn_load(&page->tile->floor[row][first])));
+        for (int row = blocks.top; row <= blocks.bottom; row++) {
+            float *floors = &page->tile->floor[row][first],
+                  *enoughs = &page->tile->enough[row][first];
+            /* A block that nobody has asked for yet still has the highest floor. */
+            const gn_vf asked =
+                gn_select(gn_load(floors) == FLT_MAX, gn_splat(GN_NOTHING), gn_load(enoughs));
+            gn_store(enoughs, gn_max(gn_select(wanted, gn_splat(enough), asked), asked));
+            gn_store(floors, gn_min(lowered, gn_load(floors)));
+        }
     }
 }
 
@@ -44,33 +51,20 @@ void gn_page_round_depth(gn_tile *tile, const gn_face *face, int bits)
     }
 }
 
-static void find_others(gn_page *page)
-{
-    const gn_tile *tile = page->tile;
-    const int32_t own = page->sweep->job.plan->bias.plane ? (int32_t)page->own_id : 0;
-    for (int row = 0; row < tile->size / GN_BLOCK_HEIGHT; row++) {
-        page->planar[row] = tile->planar[row];
-        page->others[row] = ~tile->planar[row];
-        for (int first = 0; first < GN_TILE_COLUMNS; first += GN_LANES) {
-            const gn_vi owner = gn_loadi(&tile->owner[row][first]);
-            page->others[row] |= gn_bits((owner != 0) & (owner != own)) << first;
-        }
-    }
-}
-
 void gn_page_draw(gn_page *page)
 {
     const gn_sweep *sweep = page->sweep;
     gn_tile_begin(page->tile, sweep->size, gn_pattern_get(1), false, FLT_MAX);
-    bool one_triangle = true;
+    uint32_t own_id = UINT32_MAX; /* of all readers, or 0 */
     GN_EACH_FOOTPRINT (f, page) {
-        lower_floors(page, f);
-        page->own_id = page->own_id ? page->own_id : f->patch->id;
-        one_triangle &= f->patch->id != 0 && f->patch->id == page->own_id;
+        ask_for_blocks(page, f);
+        own_id = own_id == UINT32_MAX || own_id == f->patch->id ? f->patch->id : 0;
     }
+    if (own_id == UINT32_MAX)
+        return;
     if (sweep->exact) {
         page->tile->probes = page->probes;
-        page->probes->own_id = one_triangle ? page->own_id : 0;
+        page->probes->own_id = own_id;
     }
     gn_draw_tile(page->tile, &sweep->job.stage->draws, &sweep->views[page->job.face],
                  page->level->grid, page->job.column, page->job.row);
@@ -79,26 +73,76 @@ void gn_page_draw(gn_page *page)
     if (sweep->job.plan->desc.depth_bits < 32)
         gn_page_round_depth(page->tile, &sweep->job.plan->faces[page->job.face],
                             sweep->job.plan->desc.depth_bits);
-    find_others(page);
+    memcpy(page->planar, page->tile->planar, sizeof page->planar);
 }
 
-void gn_page_visit(gn_page *page, bool (*is_lit)(gn_page *page, const gn_footprint *run),
-                   void (*visit)(gn_page *page, const gn_footprint *patch))
+gn_verdict gn_page_compare(const gn_page *page, const gn_footprint *f, float reach)
+{
+    const gn_rect texels = gn_page_texels(page, f, reach);
+    if (!f->flat || page->sweep->job.plan->desc.mode == GN_SHADOW_VARIANCE)
+        return GN_MIXED;
+    const float at_origin =
+        f->at_corner + f->dx * (page->left + 0.5f - f->left) + f->dy * (page->top + 0.5f - f->top);
+    const float margin = f->bias_range + f->rise * reach;
+    gn_vmask blocks = {0}, passes = {0};
+    for (int left = texels.left; left <= texels.right; left += GN_LANES) {
+        const gn_vmask wanted = gn_ramp(left) <= texels.right;
+        const gn_vf limits = gn_to_float(gn_ramp(left)) * f->dx + at_origin;
+        for (ptrdiff_t y = texels.top; y <= texels.bottom; y++) {
+            const gn_vf ahead =
+                gn_load(page->tile->depth + y * GN_PAGE + left) - (limits + (float)y * f->dy);
+            blocks |= wanted & (ahead > 0.0f);
+            passes |= wanted & (ahead <= margin);
+        }
+        if (gn_any(blocks) && gn_any(passes))
+            return GN_MIXED;
+    }
+    return gn_any(blocks) ? GN_DARK : GN_LIT;
+}
+
+typedef struct visit {
+    gn_page *page;
+    bool (*settle)(gn_page *page, gn_footprint *f);
+    void (*filter)(gn_page *page, const gn_footprint *f);
+    gn_footprint waiting; /* for its fragments to reach the cache */
+} visit;
+
+static void visit_patch(visit *v, gn_footprint *f)
+{
+    if (v->settle && v->settle(v->page, f))
+        return;
+    gn_patch_prefetch(f->patch, GN_WORD_PLACE);
+    gn_patch_prefetch(f->patch, GN_WORD_NEARNESS);
+    if (!f->patch->planar)
+        gn_patch_prefetch(f->patch, GN_WORD_NORMAL);
+    for (int i = 0; v->page->sweep->planes > 0 && i < f->patch->padded; i += 64)
+        __builtin_prefetch(v->page->sweep->bytes + f->first + i);
+    if (v->waiting.patch)
+        v->filter(v->page, &v->waiting);
+    v->waiting = *f;
+}
+
+void gn_page_visit(gn_page *page, bool (*settle)(gn_page *page, gn_footprint *f),
+                   void (*filter)(gn_page *page, const gn_footprint *f))
 {
     const int column = page->level->pages.left + page->job.column,
               row = page->level->pages.top + page->job.row;
-    GN_EACH_FOOTPRINT (run, page) {
-        if (run->run == 1)
-            visit(page, run);
-        if (run->run == 1 || (is_lit && is_lit(page, run)))
+    visit v = {page, settle, filter, {0}};
+    GN_EACH_FOOTPRINT (shared, page) {
+        gn_footprint run = *shared;
+        if (run.run == 1)
+            visit_patch(&v, &run);
+        if (run.run == 1 || (settle && settle(page, &run)))
             continue;
-        for (int i = 0; i < run->run; i++) {
-            const gn_footprint f = gn_footprint_in_run(page->sweep, run, i);
+        for (int i = 0; i < run.run; i++) {
+            gn_footprint f = gn_footprint_in_run(page->sweep, shared, i);
             if (column >= f.pages.left && column <= f.pages.right && row >= f.pages.top &&
                 row <= f.pages.bottom)
-                visit(page, &f);
+                visit_patch(&v, &f);
         }
     }
+    if (v.waiting.patch)
+        filter(page, &v.waiting);
 }
 
 void gn_page_darken(const gn_page *page, const gn_footprint *f)

@@ -23,7 +23,8 @@ typedef enum gn_word {
     GN_WORD_NEARNESS,
     GN_WORD_ID,
     GN_WORD_NORMAL, /* of the triangle, towards the camera: three signed 10-bit fields */
-    /* A float: how far above the triangle lies the smooth surface that its normals describe. */
+    /* A float, unwritten where the patch has no relief: how far above the triangle lies the smooth
+       surface that its normals describe. */
     GN_WORD_RELIEF,
     GN_WORD_SMOOTH, /* the shading normal, on the octahedron */
     GN_WORD_COUNT,
@@ -32,13 +33,15 @@ typedef enum gn_word {
 enum { GN_PATCH_FRAGMENTS = GN_BLOCK_PIXELS, GN_PATCH_PADDING = 16 };
 
 typedef struct gn_patch {
-    /* GN_WORD_COUNT arrays of `padded` words; the padding repeats the last fragment. NULL for a
-     * whole block on one flat triangle, which `plane`, `smooth` and `normal` describe. */
+    /* GN_WORD_COUNT arrays of `padded` words; the padding repeats the last fragment. Those that the
+     * flags below make needless may be unwritten. NULL for a whole block on one flat triangle. */
     const int32_t *words;
     uint16_t x, y; /* the block's first pixel */
     uint8_t count, padded;
     uint8_t layer; /* 0 if opaque, else counted from the front */
     bool whole;    /* every pixel of the block, in order and fully covered */
+    bool planar;   /* it lies in `plane`, with one `normal` */
+    bool even;     /* it also has one shading normal, `smooth`, and no relief */
     bool receives;
     uint32_t draw;
     uint32_t id;    /* if all fragments have the same; else 0 */

@@ -108,10 +108,8 @@ GN_INLINE gn_vf lit_share(const gn_page *page, const gn_lookup *look, const gn_p
     return under_square(page, look, zero, zero, 2 * f->radius + 1, false).lit;
 }
 
-typedef enum verdict { LIT, DARK, MIXED } verdict;
-
 /* Most patches are plainly lit or dark, which the blocks' bounds can tell. */
-static verdict judge_by_blocks(gn_page *page, const gn_footprint *f)
+static gn_verdict judge_by_blocks(gn_page *page, const gn_footprint *f)
 {
     const float reach = page->sweep->reach;
     const gn_rect blocks = gn_blocks_under(gn_page_texels(page, f, reach));
@@ -121,56 +119,31 @@ static verdict judge_by_blocks(gn_page *page, const gn_footprint *f)
         const uint32_t suspects = gn_page_suspects(page, f->patch, blocks, row);
         dark &= suspects == gn_rect_columns(blocks);
         GN_EACH_BIT (column, suspects) {
-            const bool own = gn_page_is_own(page, f->patch->id, (int)column, row);
+
             gn_tile_measure(page->tile, (int)column, row);
-            lit &= own || page->tile->near[row][column] <= far;
-            dark &= !own && page->tile->far[row][column] > near;
+            lit &= page->tile->near[row][column] <= far;
+            dark &= page->tile->far[row][column] > near;
         }
     }
-    return lit ? LIT : dark ? DARK : MIXED;
+    return lit ? GN_LIT : dark ? GN_DARK : GN_MIXED;
 }
 
-/* For a flat patch, one comparison of each texel with its plane is cheaper than filtering. */
-static verdict judge_by_texels(const gn_page *page, const gn_footprint *f)
+static bool settle(gn_page *page, gn_footprint *f)
 {
-    const gn_rect texels = gn_page_texels(page, f, page->sweep->reach);
-    if (!f->flat || page->sweep->job.plan->desc.mode == GN_SHADOW_VARIANCE)
-        return MIXED;
-    const float at_origin =
-        f->at_corner + f->dx * (page->left + 0.5f - f->left) + f->dy * (page->top + 0.5f - f->top);
-    const float margin = f->bias_range + f->rise * page->sweep->reach;
-    gn_vmask blocks = {0}, passes = {0};
-    for (int left = texels.left; left <= texels.right; left += GN_LANES) {
-        const gn_vmask wanted = gn_ramp(left) <= texels.right;
-        const gn_vf limits = gn_to_float(gn_ramp(left)) * f->dx + at_origin;
-        for (ptrdiff_t y = texels.top; y <= texels.bottom; y++) {
-            const gn_vf ahead =
-                gn_load(page->tile->depth + y * GN_PAGE + left) - (limits + (float)y * f->dy);
-            blocks |= wanted & (ahead > 0.0f);
-            passes |= wanted & (ahead <= margin);
-        }
-        if (gn_any(blocks) && gn_any(passes))
-            return MIXED;
+    gn_verdict verdict = judge_by_blocks(page, f);
+    if (f->run > 1)
+        return verdict == GN_LIT;
+    if (verdict == GN_MIXED) {
+        gn_page_open(page, f, page->sweep->reach);
+        verdict = gn_page_compare(page, f, page->sweep->reach);
     }
-    return gn_any(blocks) ? DARK : LIT;
-}
-
-static bool is_lit(gn_page *page, const gn_footprint *f)
-{
-    return judge_by_blocks(page, f) == LIT;
+    if (verdict == GN_DARK)
+        gn_page_darken(page, f);
+    return verdict != GN_MIXED;
 }
 
 static void filter_patch(gn_page *page, const gn_footprint *f)
 {
-    verdict v = judge_by_blocks(page, f);
-    if (v == MIXED) {
-        gn_page_open(page, f, page->sweep->reach);
-        v = judge_by_texels(page, f);
-    }
-    if (v == DARK)
-        gn_page_darken(page, f);
-    if (v != MIXED)
-        return;
     gn_lookup looks[GN_PATCH_VECTORS];
     gn_page_look(page, f->patch, looks);
     for (int i = 0; i < f->patch->padded; i += GN_LANES) {
@@ -184,7 +157,7 @@ static void filter_patch(gn_page *page, const gn_footprint *f)
 static void resolve(gn_page *page)
 {
     gn_page_draw(page);
-    gn_page_visit(page, is_lit, filter_patch);
+    gn_page_visit(page, settle, filter_patch);
 }
 
 bool gn_cast_pcf(const gn_shadow_job *job, uint8_t *visibility, gn_error *err)

@@ -109,8 +109,8 @@ GN_INLINE gn_vf search(const gn_sweep *sweep, const prober *p, float radius)
  * A round body's outline is nearer to the receiver than the side of it that the map holds, so the
  * mean penumbra is too wide. Each ray therefore first asks for the blocker just inside its tap, and
  * then takes that one's penumbra. */
-GN_INLINE gn_vi hidden_points(const filter *f, const prober *p, gn_vf radius, gn_vmask covered,
-                              int first)
+GN_INLINE gn_vi hidden_points(const filter *f, const prober *p, gn_vf radius, float widest,
+                              gn_vmask covered, int first)
 {
     const int count = GN_MIN(f->taps.count - first, 8);
     const float most = f->last ? FLT_MAX : 2 * WIDEST;
@@ -123,8 +123,10 @@ GN_INLINE gn_vi hidden_points(const filter *f, const prober *p, gn_vf radius, gn
     }
     for (int k = 0; k < count; k++) {
         const gn_vf inner = penumbra_at(p, &spokes[k], radius * 0.85f, texels[k]);
+        /* One that is much wider is another body, which the search has missed. */
+        const gn_vf longest = gn_select(inner > radius * 2.0f, gn_splat(widest), radius);
         radii[k] =
-            gn_select(inner == NO_BLOCKER, radius, gn_min(gn_max(inner, radius * 0.5f), radius));
+            gn_select(inner == NO_BLOCKER, radius, gn_min(gn_max(inner, radius * 0.5f), longest));
     }
     for (int k = 0; k < count; k++)
         texels[k] = texel_along(p, &spokes[k], radii[k]);
@@ -138,7 +140,7 @@ GN_INLINE gn_vi hidden_points(const filter *f, const prober *p, gn_vf radius, gn
     return hidden;
 }
 
-static void filter_fragments(gn_page *page, const gn_footprint *footprint, float widest)
+static void filter_patch(gn_page *page, const gn_footprint *footprint)
 {
     const gn_sweep *sweep = page->sweep;
     const filter *f = sweep->filter;
@@ -158,7 +160,7 @@ static void filter_fragments(gn_page *page, const gn_footprint *footprint, float
                     .nearness = look->nearness};
         p.widening = shape_of_light(page, look, patch, i, &p.shape) *
                      (sweep->job.plan->softness * page->level->scale);
-        const gn_vf radius = gn_keep(look->mine, search(sweep, &p, widest));
+        const gn_vf radius = gn_keep(look->mine, search(sweep, &p, footprint->penumbra));
         const gn_vmask shaded = radius > 0.0f;
         if (!gn_any(shaded))
             continue;
@@ -166,7 +168,9 @@ static void filter_fragments(gn_page *page, const gn_footprint *footprint, float
         for (int first = 0; first < f->taps.count; first += 8)
             gn_darken_bytes(
                 sweep->bytes + first / 8 * sweep->job.receivers->padded + footprint->first + i,
-                look->mine, ~(hidden_points(f, &p, radius, covered, first) & shaded) & 255);
+                look->mine,
+                ~(hidden_points(f, &p, radius, footprint->penumbra, covered, first) & shaded) &
+                    255);
     }
 }
 
@@ -188,21 +192,29 @@ static float widest_nearby(gn_page *page, const gn_footprint *f)
                   blocks = gn_blocks_under(gn_page_texels(page, f, APRON));
     const float widening =
         page->sweep->job.plan->softness * page->level->scale * longest_ray(page, f);
-    float widest = -1;
-    for (int row = blocks.top; row <= blocks.bottom; row++)
-        GN_EACH_BIT (bit, gn_page_suspects(page, f->patch, blocks, row)) {
-            const int column = (int)bit, left = column * GN_BLOCK_WIDTH,
-                      top = row * GN_BLOCK_HEIGHT;
-            if (gn_page_is_own(page, f->patch->id, column, row))
-                continue;
-            gn_tile_measure(page->tile, column, row);
-            const float penumbra = (page->tile->near[row][column] - f->far) * widening;
-            const int aside = GN_MAX(GN_MAX(left - inner.right, inner.left - left - GN_BLOCK_WIDTH),
-                                     GN_MAX(top - inner.bottom, inner.top - top - GN_BLOCK_HEIGHT));
-            if (penumbra > page->sweep->least_penumbra && penumbra + 2 * NARROWEST > (float)aside)
-                widest = GN_MAX(widest, penumbra);
+    gn_vf widest = gn_splat(-1);
+    for (int row = blocks.top; row <= blocks.bottom; row++) {
+        const uint32_t suspects = gn_page_suspects(page, f->patch, blocks, row);
+        GN_EACH_BIT (column, suspects & page->tile->stale[row])
+            gn_block_measure(page->tile, (int)column, row);
+        const int top = row * GN_BLOCK_HEIGHT,
+                  above = GN_MAX(top - inner.bottom, inner.top - top - GN_BLOCK_HEIGHT);
+        for (int first = blocks.left; suspects >> first; first += GN_LANES) {
+            const gn_vi left = gn_ramp(first) * GN_BLOCK_WIDTH;
+            const gn_vi aside = gn_maxi(
+                gn_maxi(left - inner.right, inner.left - GN_BLOCK_WIDTH - left), gn_splati(above));
+            const gn_vf penumbra = (gn_load((const float *)page->tile->near +
+                                            (ptrdiff_t)row * GN_TILE_COLUMNS + first) -
+                                    f->far) *
+                                   widening;
+            const gn_vmask suspect =
+                (gn_splati((int32_t)(suspects >> first)) >> gn_ramp(0) & 1) != 0;
+            const gn_vmask matters = (penumbra > page->sweep->least_penumbra) &
+                                     (penumbra + 2 * NARROWEST > gn_to_float(aside));
+            widest = gn_select(suspect & matters, gn_max(penumbra, widest), widest);
         }
-    return widest;
+    }
+    return gn_highest(widest);
 }
 
 static bool is_covered(gn_page *page, const gn_footprint *f, float reach)
@@ -217,30 +229,26 @@ static bool is_covered(gn_page *page, const gn_footprint *f, float reach)
     return true;
 }
 
-static bool is_lit(gn_page *page, const gn_footprint *f)
-{
-    return widest_nearby(page, f) < 0;
-}
-
-static void filter_patch(gn_page *page, const gn_footprint *footprint)
+static bool settle(gn_page *page, gn_footprint *footprint)
 {
     const filter *f = page->sweep->filter;
-    const float widest = widest_nearby(page, footprint),
-                radius = GN_CLAMP(widest, NARROWEST, WIDEST);
-    if (widest < 0)
-        return;
-    if ((widest <= WIDEST || f->last) && is_covered(page, footprint, radius + 1)) {
+    const float widest = widest_nearby(page, footprint);
+    if (widest < 0 || footprint->run > 1)
+        return widest < 0;
+    footprint->penumbra = GN_CLAMP(widest, NARROWEST, WIDEST);
+    const float reach = footprint->penumbra + 1;
+    if ((widest <= WIDEST || f->last) && is_covered(page, footprint, reach)) {
         gn_page_darken(page, footprint);
-    } else {
-        gn_page_open(page, footprint, radius + 1);
-        filter_fragments(page, footprint, radius);
+        return true;
     }
+    gn_page_open(page, footprint, reach);
+    return gn_page_compare(page, footprint, reach) == GN_LIT;
 }
 
 static void resolve(gn_page *page)
 {
     gn_page_draw(page);
-    gn_page_visit(page, is_lit, filter_patch);
+    gn_page_visit(page, settle, filter_patch);
 }
 
 typedef struct counting {

@@ -18,12 +18,14 @@ typedef struct gn_footprint {
     /* A flat patch's plane, with its least bias, at (left, top); `flat` if it has one. */
     bool flat;
     float dx, dy, at_corner, bias_range;
-    float rise; /* the most that its planes rise per texel */
+    float penumbra; /* the widest that can fall on it, once a soft filter has looked */
+    float rise;     /* the most that its planes rise per texel */
 } gn_footprint;
 
 typedef struct gn_reader {
     const struct gn_reader *next;
     const gn_footprint *footprint;
+    size_t first; /* the footprint's */
 } gn_reader;
 
 /* Who reads one page, in no particular order. */
@@ -35,8 +37,9 @@ typedef struct gn_readers {
 /* A page, for one part of its readers. */
 typedef struct gn_page_job {
     uint8_t face, level;
-    uint16_t part, parts;
+
     int column, row;
+    size_t first, last; /* the readers whose fragments begin in this range */
 } gn_page_job;
 
 enum { GN_LEVELS = 48 };

@@ -26,8 +26,7 @@ static void spread_group(void *context, size_t index, int thread)
     const gn_group *group = &s->job->receivers->groups[index];
     if (!gn_job_reaches(s->job, group->center, group->radius))
         return;
-    for (const gn_patch *patch = group->patches.items;
-         patch < group->patches.items + group->patches.count; patch++) {
+    GN_EACH (const gn_patch, patch, &group->patches) {
         const uint8_t *values = s->visibility + group->first + patch->first;
         uint8_t *corner = corner_of(s, patch);
         if (patch->layer > 0)
@@ -69,8 +68,7 @@ static void smooth_group(void *context, size_t index, int thread)
     const gn_group *group = &s->job->receivers->groups[index];
     if (!gn_job_reaches(s->job, group->center, group->radius))
         return;
-    for (const gn_patch *patch = group->patches.items;
-         patch < group->patches.items + group->patches.count; patch++) {
+    GN_EACH (const gn_patch, patch, &group->patches) {
         uint8_t *values = s->visibility + group->first + patch->first;
         if (gn_bytes_are(values, patch->padded, 0) || gn_bytes_are(values, patch->padded, 255))
             continue;

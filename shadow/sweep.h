@@ -12,6 +12,7 @@
 #define gn_sweep_level_of GN_FN(gn_sweep_level_of)
 #define gn_footprint_in_run GN_FN(gn_footprint_in_run)
 #define gn_page_visit GN_FN(gn_page_visit)
+#define gn_page_compare GN_FN(gn_page_compare)
 #define gn_page_draw GN_FN(gn_page_draw)
 
 #define gn_page_open GN_FN(gn_page_open)
@@ -66,19 +67,15 @@ struct gn_page {
     const gn_reader *readers; /* of all parts; see GN_EACH_FOOTPRINT */
     gn_tile *tile;
     gn_probes *probes;
-    float left, top; /* of the tile, in the level's texels */
-    /* The triangle under some of the readers, and the blocks that hold anything else. */
-    uint32_t own_id;
-    uint32_t others[GN_TILE_ROWS];
+    float left, top;               /* of the tile, in the level's texels */
     uint32_t planar[GN_TILE_ROWS]; /* as drawn: reading expands blocks, in an order that varies */
 };
 
-/* Parts are dealt out by runs of the picture, not by the order of the list, which varies. */
+/* Visits the footprints of this job's part of the readers. */
 #define GN_EACH_FOOTPRINT(name, page)                                                              \
     for (const gn_reader *reader_ = (page)->readers; reader_; reader_ = reader_->next)             \
-        for (const gn_footprint *name = reader_->footprint;                                        \
-             (name) && ((page)->job.parts == 1 ||                                                  \
-                        (name)->first / 4096 % (page)->job.parts == (page)->job.part);             \
+        for (const gn_footprint *(name) = reader_->footprint;                                      \
+             (name) && reader_->first >= (page)->job.first && reader_->first <= (page)->job.last;  \
              (name) = NULL)
 
 static inline int gn_sweep_step(const gn_sweep *sweep)
@@ -98,9 +95,16 @@ gn_footprint gn_footprint_in_run(const gn_sweep *sweep, const gn_footprint *run,
 
 void gn_page_draw(gn_page *page);
 
-/* Calls `visit` with each patch that reads the page, but not for runs that `is_lit`, if given. */
-void gn_page_visit(gn_page *page, bool (*is_lit)(gn_page *page, const gn_footprint *run),
-                   void (*visit)(gn_page *page, const gn_footprint *patch));
+/* Goes through the patches that read the page. `settle`, if given, returns true for a patch that it
+ * can settle from bounds alone, or for a run that is lit; `filter` gets the other patches. */
+void gn_page_visit(gn_page *page, bool (*settle)(gn_page *page, gn_footprint *f),
+                   void (*filter)(gn_page *page, const gn_footprint *f));
+
+typedef enum gn_verdict { GN_LIT, GN_DARK, GN_MIXED } gn_verdict;
+
+/* For a planar patch, one comparison of each texel with its plane is cheaper than filtering. The
+ * texels must be open. */
+gn_verdict gn_page_compare(const gn_page *page, const gn_footprint *f, float reach);
 
 /* The tile's texels within `reach` of a footprint. */
 GN_INLINE gn_rect gn_page_texels(const gn_page *page, const gn_footprint *f, float reach)
@@ -134,20 +138,20 @@ static inline bool gn_job_reaches(const gn_shadow_job *job, const float center[3
     return job->everywhere || gn_plan_reaches(job->plan, center, radius);
 }
 
-/* The blocks of one row, among `blocks`, that may hold something other than the patch itself. */
-static inline uint32_t gn_page_suspects(const gn_page *page, const gn_patch *patch, gn_rect blocks,
-                                        int row)
+/* The blocks of one row, among `blocks`, that hold something other than the patch itself. A planar
+ * block of the very triangle that the patch lies on cannot shadow it, unless the plane bias is off:
+ * then it does, and that acne is what the user asked to see. */
+GN_INLINE uint32_t gn_page_suspects(const gn_page *page, const gn_patch *patch, gn_rect blocks,
+                                    int row)
 {
-    return gn_rect_columns(blocks) & (patch->id == page->own_id ? page->others[row] : UINT32_MAX);
-}
-
-/* A planar block of the very triangle that the patch lies on cannot shadow it. Without the plane
- * bias it does, and that acne is what the user asked to see. */
-static inline bool gn_page_is_own(const gn_page *page, uint32_t id, int column, int row)
-{
-    const uint32_t found = (uint32_t)page->tile->owner[row][column];
-    return page->planar[row] >> column & 1 &&
-           (found == 0 || (found == id && page->sweep->job.plan->bias.plane));
+    const uint32_t columns = gn_rect_columns(blocks);
+    const int32_t own = page->sweep->job.plan->bias.plane ? (int32_t)patch->id : 0;
+    uint32_t harmless = 0;
+    for (int first = blocks.left & -GN_LANES; first <= blocks.right; first += GN_LANES) {
+        const gn_vi owner = gn_loadi(&page->tile->owner[row][first]);
+        harmless |= gn_bits((owner == 0) | (owner == own)) << first;
+    }
+    return columns & ~(harmless & page->planar[row]);
 }
 
 /* Writes the masked lanes only: the others may be another thread's. */

@@ -7,8 +7,7 @@
 enum {
     /* The bound on the tables of pages, about 32 MB. Past it, every level goes up by one. */
     MOST_PAGES = 1 << 20,
-    /* A page with more readers is drawn several times, so that threads can share them. */
-    READERS_PER_JOB = 768,
+    READERS_PER_JOB = 512,
 };
 
 void gn_sweep_begin(gn_sweep *sweep, const gn_shadow_job *job, uint8_t *bytes)
@@ -112,11 +111,38 @@ static void enlist_group(void *context, size_t group, int thread)
                 if (!reader)
                     return;
                 reader->footprint = f;
+                reader->first = f->first;
                 reader->next =
                     atomic_exchange_explicit(&readers->first, reader, memory_order_relaxed);
-                atomic_fetch_add_explicit(&readers->count, 1, memory_order_relaxed);
+                if (atomic_fetch_add_explicit(&readers->count, 1, memory_order_relaxed) == 0)
+                    level->grid->bins[readers - readers_of(sweep, level->grid, 0, 0)].wanted = true;
             }
     }
+}
+
+/* A page with many readers and few casters is drawn several times, for one stretch of the picture
+ * each, so that threads can share the readers. */
+static bool list_page(gn_shadow_scratch *scratch, gn_page_job job, const gn_bin *bin,
+                      const gn_readers *readers)
+{
+    size_t clusters = 0, first = SIZE_MAX, last = 0;
+    const size_t count = readers->count;
+    if (count <= READERS_PER_JOB)
+        return GN_PUSH(&scratch->jobs, job);
+    for (const gn_bin_entry *entry = bin->first; entry && clusters < count; entry = entry->next)
+        clusters++;
+    for (const gn_reader *reader = readers->first; reader; reader = reader->next) {
+        first = GN_MIN(first, reader->first);
+        last = GN_MAX(last, reader->first);
+    }
+    const size_t parts = 1 + count / (READERS_PER_JOB + clusters),
+                 stretch = (last - first) / parts + 1;
+    for (job.first = first; job.first <= last; job.first += stretch) {
+        job.last = job.first + stretch - 1;
+        if (!GN_PUSH(&scratch->jobs, job))
+            return false;
+    }
+    return true;
 }
 
 static bool list_level(gn_sweep *sweep, int face, int level)
@@ -124,14 +150,11 @@ static bool list_level(gn_sweep *sweep, int face, int level)
     const gn_grid *grid = sweep->levels[face][level].grid;
     for (int row = 0; grid && row < grid->rows; row++)
         for (int column = 0; column < grid->columns; column++) {
-            const int readers = readers_of(sweep, grid, column, row)->count;
-            const int parts = GN_MIN((readers + READERS_PER_JOB - 1) / READERS_PER_JOB, UINT16_MAX);
-            grid->bins[row * grid->columns + column].wanted = readers > 0;
-            for (int part = 0; part < parts; part++)
-                if (!GN_PUSH(&sweep->job.shop->scratch->jobs,
-                             (gn_page_job){(uint8_t)face, (uint8_t)level, (uint16_t)part,
-                                           (uint16_t)parts, column, row}))
-                    return false;
+            const gn_bin *bin = &grid->bins[row * grid->columns + column];
+            const gn_page_job job = {(uint8_t)face, (uint8_t)level, column, row, 0, SIZE_MAX};
+            if (bin->first && !list_page(sweep->job.shop->scratch, job, bin,
+                                         readers_of(sweep, grid, column, row)))
+                return false;
         }
     return true;
 }
@@ -153,8 +176,7 @@ static void resolve_page(void *context, size_t index, int thread)
     gn_workshop *shop = sweep->job.shop;
     const gn_page_job job = shop->scratch->jobs.items[index];
     const gn_level *level = &sweep->levels[job.face][job.level];
-    if (!level->grid->bins[job.row * level->grid->columns + job.column].first)
-        return;
+
     const int step = gn_sweep_step(sweep);
     sweep->resolve(&(gn_page){
         .sweep = sweep,
@@ -191,7 +213,7 @@ static bool mark_pages(gn_sweep *sweep, gn_error *err)
     if (!allocate_pages(sweep, pages))
         return GN_FAIL_MEMORY(err);
     gn_parallel(shop->team, groups, enlist_group, sweep);
-    return list_jobs(sweep) || GN_FAIL_MEMORY(err);
+    return true;
 }
 
 bool gn_sweep_run(gn_sweep *sweep, gn_error *err)
@@ -202,12 +224,12 @@ bool gn_sweep_run(gn_sweep *sweep, gn_error *err)
     sweep->fresh = sweep->wider = false;
     for (int thread = 0; thread < shop->team->threads; thread++)
         sweep->wider |= shop->scratch->threads[thread].wider;
-    if (shop->scratch->jobs.count > 0) {
-        gn_bin_clusters(&sweep->job.stage->draws, sweep->views, sweep->job.plan->face_count,
-                        shop->team, shop->arenas);
-        gn_parallel(shop->team, shop->scratch->jobs.count, resolve_page, sweep);
-        shop->pages += shop->scratch->jobs.count;
-    }
+    gn_bin_clusters(&sweep->job.stage->draws, sweep->views, sweep->job.plan->face_count, shop->team,
+                    shop->arenas);
+    if (!list_jobs(sweep))
+        return GN_FAIL_MEMORY(err);
+    gn_parallel(shop->team, shop->scratch->jobs.count, resolve_page, sweep);
+    shop->pages += shop->scratch->jobs.count;
     return gn_workshop_check(shop, err);
 }
 
