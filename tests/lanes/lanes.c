@@ -82,12 +82,14 @@ static void integers_match_plain_c(void **state)
     for (int round = 0; round < ROUNDS; round++) {
         /* The bits of NaNs among them, which a detour through floats must not disturb. */
         const gn_vi a = (gn_vi)awkward(&seed) ^ (round & 1), b = (gn_vi)awkward(&seed);
+        const gn_vi lanes = gn_to_int(between(&seed, 0, GN_LANES - 0.01));
         const gn_vf real = between(&seed, -4e6, 4e6) / (float)(round + 1);
         const gn_vmask mask = between(&seed, -1, 1) > 0.0f;
         EACH_LANE (i) {
             assert_int_equal(gn_mini(a, b)[i], a[i] < b[i] ? a[i] : b[i]);
             assert_int_equal(gn_maxi(a, b)[i], a[i] > b[i] ? a[i] : b[i]);
             assert_int_equal(gn_selecti(mask, a, b)[i], mask[i] ? a[i] : b[i]);
+            assert_int_equal(gn_permute(a, lanes)[i], a[lanes[i]]);
             assert_int_equal(gn_splati(a[0])[i], a[0]);
             assert_int_equal(gn_ramp(round - 9)[i], round - 9 + i);
             assert_int_equal(gn_to_int(real)[i], (int32_t)real[i]);

@@ -3,13 +3,14 @@
 
 enum { SUBPIXELS = 256 };
 
-/* Direct3D's standard sample positions, in sixteenths from the pixel's centre. Those of n samples
- * begin at index n - 1. */
+/* Direct3D's standard sample positions, in sixteenths from the pixel's centre, but with the
+ * negative coordinates of the 16 moved in by one to centre them. Those of n samples begin at index
+ * n - 1. */
 static const int SAMPLES[31][2] = {
-    {0, 0},   {4, 4},   {-4, -4}, {-2, -6}, {6, -2},  {-6, 2}, {2, 6},  {1, -3},
-    {-1, 3},  {5, 1},   {-3, -5}, {-5, 5},  {-7, -1}, {3, 7},  {7, -7}, {1, 1},
-    {-1, -3}, {-3, 2},  {4, -1},  {-5, -2}, {2, 5},   {5, 3},  {3, -5}, {-2, 6},
-    {0, -7},  {-4, -6}, {-6, 4},  {-8, 0},  {7, -4},  {6, 7},  {-7, -8}};
+    {0, 0},  {4, 4},   {-4, -4}, {-2, -6}, {6, -2},  {-6, 2}, {2, 6},  {1, -3},
+    {-1, 3}, {5, 1},   {-3, -5}, {-5, 5},  {-7, -1}, {3, 7},  {7, -7}, {1, 1},
+    {0, -2}, {-2, 2},  {4, 0},   {-4, -1}, {2, 5},   {5, 3},  {3, -4}, {-1, 6},
+    {0, -6}, {-3, -5}, {-5, 4},  {-7, 0},  {7, -3},  {6, 7},  {-6, -7}};
 
 /* A sample is then as opaque as 1 - 2^-n under n layers, so that both 0 and 2 show. */
 static void use_half_clear_layers(studio *s)

@@ -439,7 +439,7 @@ static void anti_aliasing_brings_no_acne(void **state)
     s->flags.no_cast = true;
     add_ball(s, (gn_vec3){0, 1, 0}, 1, 12);
     add_light(s, light_at(GN_LIGHT_DIRECTIONAL, (gn_vec3){3, 4, 1}));
-    for (int round = 0; round < 8; round++) {
+    for (int round = 0; round < 10; round++) {
         s->settings.samples = 1 << round / 2;
         const gn_shadow_desc desc = {.mode = round % 2 ? GN_SHADOW_EXACT : GN_SHADOW_AUTO};
         assert_near(darkening(s, desc), 0, 0);

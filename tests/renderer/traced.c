@@ -105,6 +105,30 @@ static void soft_shadows_are_close_to_the_mean_over_the_light(void **state)
     }
 }
 
+/* Where a search finds only the near ball, its narrow penumbra must not be given to the far posts.
+ */
+static void a_thin_far_caster_beside_a_near_one_leaves_no_speckle(void **state)
+{
+    studio *s = *state;
+    add_level_square(s, ORIGIN, 8);
+    add_ball(s, (gn_vec3){0.4, 0.5, 1.4}, 0.5, 16);
+    for (int i = 0; i < 5; i++)
+        add_upright_box(s, (gn_vec3){-2 - 0.1 * i, 1.1, 0.55 * i - 1.6},
+                        (gn_vec3){0.05, 1.1, 0.05});
+    gn_light light = light_at(GN_LIGHT_DIRECTIONAL, (gn_vec3){-0.8, 0.55, -0.25});
+    light.angular_radius = 4;
+    add_light(s, light);
+    s->camera = (gn_camera){.position = {-0.4, 2.6, 4.6}, .target = {0, 0, 1.3}, .fov = 12};
+    const float *soft = draw(s, GN_OUTPUT_SHADOW);
+    s->settings.shadow.mode = GN_SHADOW_EXACT;
+    const float *exact = draw(s, GN_OUTPUT_SHADOW);
+    const uint32_t *ids = draw_output(s, (gn_output){.kind = GN_OUTPUT_ID});
+    int dots = 0;
+    EACH_PIXEL (s, x, y, i)
+        dots += ids[i] == 1 && soft[i] < exact[i] - 0.45f;
+    assert_int_equal(dots, 0);
+}
+
 static void casters_behind_the_camera_and_far_off_still_cast(void **state)
 {
     studio *s = *state;
@@ -258,6 +282,7 @@ int main(void)
         studio_test(hard_shadows_are_true_for_every_light_and_camera),
         studio_test(they_are_as_true_at_any_scale_and_far_from_the_origin),
         studio_test(soft_shadows_are_close_to_the_mean_over_the_light),
+        studio_test(a_thin_far_caster_beside_a_near_one_leaves_no_speckle),
         studio_test(casters_behind_the_camera_and_far_off_still_cast),
         studio_test(a_point_light_in_a_room_shows_no_seam),
         studio_test(blended_surfaces_block_as_much_as_they_are_opaque),
