@@ -104,12 +104,6 @@ gn_id gn_reader_add_meshes(gn_reader *reader, const gn_mesh_desc *descs, const b
     return (gn_id)first + 1;
 }
 
-gn_id gn_reader_add_mesh(gn_reader *reader, const gn_mesh_desc *desc)
-{
-    size_t failed;
-    return gn_reader_add_meshes(reader, desc, NULL, 1, &failed);
-}
-
 /* ---- Objects -------------------------------------------------------------------------------- */
 
 /* Text formats do not say how their names are encoded. One that is not UTF-8 keeps its ASCII. */

@@ -67,12 +67,9 @@ gn_id gn_reader_texture(gn_reader *reader, const gn_texture_request *request);
 bool gn_reader_finish_textures(gn_reader *reader);
 void gn_reader_release_textures(gn_reader *reader);
 
-/* Adds a mesh to the scene, with the options' crease angle and point radius where `desc` has none.
- * 0 on failure. */
-gn_id gn_reader_add_mesh(gn_reader *reader, const gn_mesh_desc *desc);
-
-/* The same for many, built side by side. Returns the first of their consecutive ids. A failure
- * sets `*failed` to the index of the first bad one. `deformable` may be NULL for none. */
+/* Builds meshes side by side and adds them to the scene, with the options' crease angle and point
+ * radius where they have none. Returns the first of their consecutive ids, or else 0 with the index
+ * of the first bad one in `*failed`. `deformable` may be NULL for none. */
 gn_id gn_reader_add_meshes(gn_reader *reader, const gn_mesh_desc *descs, const bool *deformable,
                            size_t count, size_t *failed);
 
