@@ -197,7 +197,9 @@ static bool render_frames(batch *b, size_t index, gn_scene *scene, gn_error *err
 static bool render_input(batch *b, size_t index, gn_error *err)
 {
     const char *input = b->args->operands.items[index];
-    gn_scene *scene = app_load(b->args, input, NULL, NULL, err);
+    app_args args = *b->args;
+    args.color_maps_only = app_settings(&args, NULL).shading != GN_SHADING_PBR;
+    gn_scene *scene = app_load(&args, input, NULL, NULL, err);
     if (!scene)
         return false;
     const bool ok = app_guard_protect_scene(&b->guard, index, scene, err) &&

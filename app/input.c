@@ -59,6 +59,7 @@ gn_scene *app_load(const app_args *args, const char *input,
         .crease_angle = crease_angle(args),
         .point_radius = (float)args->point_radius,
         .color_from_position = args->color_from_position,
+        .color_maps_only = args->color_maps_only,
         .markers = args->markers,
         .threads = args->renderer.threads,
     };
@@ -78,7 +79,7 @@ gn_scene *app_load(const app_args *args, const char *input,
 
 gn_settings app_settings(const app_args *args, const gn_scene *scene)
 {
-    gn_settings settings = gn_scene_get_info(scene).settings;
+    gn_settings settings = scene ? gn_scene_get_info(scene).settings : (gn_settings){0};
     const gn_option *resolution = gn_option_find("resolution", NULL);
     if (settings.width == 0)
         gn_option_set(resolution, &settings, resolution->preset, NULL);

@@ -9,7 +9,8 @@
 gn_scene *app_load(const app_args *args, const char *input,
                    void (*warn)(void *user, const char *message), void *user, gn_error *err);
 
-/* The scene file's settings under the command line's, with the picture's size filled in. */
+/* The scene file's settings under the command line's, with the picture's size filled in. `scene`
+ * may be NULL. */
 gn_settings app_settings(const app_args *args, const gn_scene *scene);
 
 /* The part of the camera options that the library understands. */

@@ -58,6 +58,7 @@ typedef struct app_args {
     const char *animation;
     double time, crease_angle, point_radius, convert_seconds;
     bool strict, no_ground, color_from_position, markers;
+    bool color_maps_only; /* no option: set by a command whose shading cannot change */
     app_list folders;
 
     int camera; /* from 0; negative if not given */

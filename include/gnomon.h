@@ -449,9 +449,10 @@ typedef struct gn_load_desc {
     bool no_ground;                   /* under a bare model */
     float crease_angle, point_radius; /* as in gn_mesh_desc */
     bool color_from_position;
-    bool markers; /* for every light */
-    bool strict;  /* warnings become errors */
-    int threads;  /* as in gn_renderer_desc */
+    bool color_maps_only; /* saves decoding the maps that Phong and Gouraud shading do not read */
+    bool markers;         /* for every light */
+    bool strict;          /* warnings become errors */
+    int threads;          /* as in gn_renderer_desc */
 } gn_load_desc;
 
 /* A bare model gets lights, ambient light, a background and a ground that catches shadows. */

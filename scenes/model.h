@@ -20,8 +20,8 @@ typedef struct gn_model {
 } gn_model;
 
 /* Reads the model at `desc->path`, or in `desc->data`, and adds the files that it read to the
- * scene's. Of `desc` it heeds the folders, warnings, converter, animation, crease angle and point
- * radius. After a failure the model is empty and the scene is only good for destroying. */
+ * scene's. It leaves placing and staging, and their options in `desc`, to the caller. After a
+ * failure the model is empty and the scene is only good for destroying. */
 bool gn_model_load(gn_model *model, gn_scene *scene, const gn_load_desc *desc, gn_error *err);
 
 void gn_model_release(gn_model *model);

@@ -17,7 +17,7 @@ typedef struct gn_queued_texture {
     char *from;
     image color, mask;
     bool linear, maybe_heights;
-    bool used, opacity; /* by any drawn material */
+    bool used, colors, opacity; /* by any drawn material */
     size_t texel_count;
     gn_error *failure;
     bool failed;
@@ -103,6 +103,7 @@ static void mark_used(gn_reader *reader)
             if (!e)
                 continue;
             e->used = true;
+            e->colors |= map == GN_MAP_COLOR;
             e->opacity |= map == GN_MAP_COLOR && material->alpha_mode != GN_ALPHA_OPAQUE;
         }
     }
@@ -175,6 +176,14 @@ static void drop_absent_maps(gn_reader *reader)
                 do_without(material, map);
         }
     }
+}
+
+/* These were opened all the same, so that the warnings and the list of files do not change. */
+static void skip_all_but_colors(gn_reader *reader)
+{
+    for (size_t i = 0; i < reader->queue.count; i++)
+        if (!reader->queue.items[i].colors)
+            reader->queue.items[i].texel_count = 0;
 }
 
 /* ---- Decoding ------------------------------------------------------------------------------- */
@@ -267,6 +276,8 @@ bool gn_reader_finish_textures(gn_reader *reader)
     if (!open_images(reader))
         return false;
     drop_absent_maps(reader);
+    if (reader->options->color_maps_only)
+        skip_all_but_colors(reader);
     const bool ok = decode_all(reader);
     gn_reader_release_textures(reader);
     return ok;

@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from command import PYRAMID, STAGE, CommandTest, pixels, read_json
+from command import PYRAMID, STAGE, CommandTest, pixels, read_json, write_textured
 from PIL import Image
 
 # Rows and columns of the stage.
@@ -42,6 +42,17 @@ class Pictures(CommandTest):
         self.assertEqual(piped.stdout, Path("a.npy").read_bytes())
         piped = self.render("pyramid.obj", "-o", "-", "--format", "jpeg")
         self.assertEqual(Image.open(io.BytesIO(piped.stdout)).format, "JPEG")
+
+    def test_phong_decodes_only_the_colour_map(self) -> None:
+        Image.new("RGB", (8, 8), "red").save("red.png")
+        Image.effect_noise((64, 64), 50).save("cut.png")
+        Path("cut.png").write_bytes(Path("cut.png").read_bytes()[:200])
+        write_textured("plain", "red.png")
+        write_textured("bumpy", "red.png\nnorm cut.png")
+        self.render("plain.obj", "bumpy.obj", *PLAIN, "-o", "{name}.png")
+        self.assert_same(pixels("bumpy.png"), pixels("plain.png"))
+        self.assert_refused("cut.png", "render", "bumpy.obj", "-o", "pbr.png")
+        self.assert_refused("cut.png", "render", "bumpy.obj", *PLAIN, "-o", "cut.png")
 
     def test_options_override_the_scene_file(self) -> None:
         settings = {"resolution": "20x10", "no-background": True}
