@@ -19,7 +19,7 @@ gn_vec3 gn_angles_to_vector(gn_angles angles)
 gn_angles gn_scene_best_side(const gn_scene *scene)
 {
     const gn_vec3 size = gn_sub(scene->anchor.max, scene->anchor.min);
-    const bool low = size.y < 0.25 * GN_MIN(size.x, size.z);
+    const bool low = size.y < 0.4 * GN_MIN(size.x, size.z); /* such as a floor of rooms */
     const bool upright = size.z < 0.25 * GN_MIN(size.x, size.y);
     const double azimuth = upright ? 18 : 30, elevation = low ? 40 : upright ? 12 : 20;
     const gn_angles choices[] = {
@@ -44,17 +44,25 @@ typedef struct subject {
     const gn_scene *scene; /* its vertices, or for NULL the corners of the box */
     gn_box box;
     double cylinder; /* above 0: instead a cylinder of this radius, as high as the box */
+    bool shadow;     /* instead its shadow on the plane of its lowest point, */
+    gn_vec3 drift;   /* which lies this far from a point for each unit of the point's height */
 } subject;
 
 /* Measured from the centre of the box. */
 static double reach(const subject *s, gn_vec3 d)
 {
     const gn_vec3 center = gn_box_center(s->box), half = gn_sub(s->box.max, center);
+    double shift = 0;
+    if (s->shadow) { /* the projection is affine, so it only changes the direction */
+        const double along = gn_dot(s->drift, d);
+        d.y += along;
+        shift = along * half.y;
+    }
     if (s->cylinder > 0)
         return s->cylinder * sqrt(d.x * d.x + d.z * d.z) + half.y * fabs(d.y);
     if (s->scene)
-        return gn_scene_reach(s->scene, center, d);
-    return half.x * fabs(d.x) + half.y * fabs(d.y) + half.z * fabs(d.z);
+        return shift + gn_scene_reach(s->scene, center, d);
+    return shift + half.x * fabs(d.x) + half.y * fabs(d.y) + half.z * fabs(d.z);
 }
 
 static subject find_subject(const gn_scene *scene, const gn_view_desc *view)
@@ -77,10 +85,24 @@ static subject find_subject(const gn_scene *scene, const gn_view_desc *view)
     return s;
 }
 
-/* The subject between two opposite sides of the frustum, which open by `slope` per unit of depth.
- * They touch it when the camera is `offset` along `across` and `half / slope` along `back`. */
+/* The shadow that a high sun throws on the automatic ground; otherwise the subject again. A low
+ * sun's would dwarf the subject. */
+static subject find_shadow(const gn_scene *scene, subject s)
+{
+    if (!scene->has_ground || scene->lights.count == 0 || s.cylinder > 0)
+        return s;
+    const gn_light *sun = &scene->lights.items[0];
+    const gn_vec3 direction = gn_normalize(sun->direction);
+    s.shadow = sun->type == GN_LIGHT_DIRECTIONAL && sun->orbit_seconds == 0 && direction.y < -0.8;
+    if (s.shadow)
+        s.drift = gn_scale(direction, -1 / direction.y);
+    return s;
+}
+
+/* A subject between two opposite sides of the frustum, which open by `slope` per unit of depth.
+ * The sides touch it when they cross the plane of the box's centre at `low` and `high`. */
 typedef struct span {
-    double offset, half;
+    double low, high;
 } span;
 
 static span measure_span(const subject *s, gn_vec3 across, gn_vec3 back, double slope)
@@ -88,8 +110,27 @@ static span measure_span(const subject *s, gn_vec3 across, gn_vec3 back, double 
     const double high = reach(s, gn_step(across, back, slope));
     const double low = reach(s, gn_step(gn_scale(across, -1), back, slope));
     if (s->cylinder > 0) /* the target stays on the turntable's axis */
-        return (span){0, GN_MAX(high, low)};
-    return (span){(high - low) / 2, (high + low) / 2};
+        return (span){-GN_MAX(high, low), GN_MAX(high, low)};
+    return (span){-low, high};
+}
+
+typedef struct spans {
+    span subject, all; /* the second with the shadow */
+} spans;
+
+static spans measure_spans(const subject *s, const subject *shadow, gn_vec3 across, gn_vec3 back,
+                           double slope)
+{
+    const span a = measure_span(s, across, back, slope);
+    const span b = shadow->shadow ? measure_span(shadow, across, back, slope) : a;
+    return (spans){a, {GN_MIN(a.low, b.low), GN_MAX(a.high, b.high)}};
+}
+
+/* The middle of a picture that reaches `half` to each side: as near the subject's own middle as
+ * its shadow allows. */
+static double middle(spans s, double half)
+{
+    return GN_CLAMP((s.subject.low + s.subject.high) / 2, s.all.high - half, s.all.low + half);
 }
 
 static gn_camera frame(const gn_scene *scene, const gn_view_desc *view, double aspect)
@@ -103,18 +144,21 @@ static gn_camera frame(const gn_scene *scene, const gn_view_desc *view, double a
                         .up = up.y > 0.01 ? (gn_vec3){0, 1, 0} : up};
 
     const subject s = find_subject(scene, view);
+    const subject shadow = back.y > 0 && !view->orthographic ? find_shadow(scene, s) : s;
     const double radius = gn_box_radius(s.box);
     const double slope = view->orthographic ? 0 : FILL * gn_tan(camera.fov / 2);
-    const span x = measure_span(&s, right, back, slope * aspect);
-    const span y = measure_span(&s, up, back, slope);
-    const double half = GN_MAX(x.half / aspect, y.half), front = reach(&s, back);
+    const spans x = measure_spans(&s, &shadow, right, back, slope * aspect);
+    const spans y = measure_spans(&s, &shadow, up, back, slope);
+    const double half = GN_MAX((x.all.high - x.all.low) / aspect, y.all.high - y.all.low) / 2;
+    const double front = reach(&s, back);
     double distance = 8 * radius; /* clear of the automatic ground */
     if (view->orthographic)
         camera.ortho_height = 2 * GN_MAX(half, 1e-6 * radius) / FILL;
     else
         distance = GN_MAX(half / slope, GN_MAX(front, 0) + 0.1 * radius);
 
-    camera.target = gn_step(gn_step(gn_box_center(s.box), right, x.offset), up, y.offset);
+    camera.target = gn_step(gn_box_center(s.box), right, middle(x, half * aspect));
+    camera.target = gn_step(camera.target, up, middle(y, half));
     camera.position = gn_step(camera.target, back, distance);
     return camera;
 }

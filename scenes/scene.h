@@ -47,6 +47,7 @@ struct gn_scene {
     GN_ARRAY(gn_light_track) tracks; /* one per light */
     gn_id default_material, marker_mesh;
     bool has_camera; /* the first camera is the scene file's own */
+    bool has_ground; /* the automatic one */
     gn_box sweep;    /* around the objects throughout their animation; empty if there is none */
 
     /* For saving: the scene file that the objects came from, and the folder of its paths. */

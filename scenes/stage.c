@@ -15,6 +15,34 @@ static float paleness(const gn_scene *scene, gn_part part)
     return GN_MIN(material->color.r, GN_MIN(material->color.g, material->color.b));
 }
 
+/* The greatest channel of the part's mean colour, vertex colours apart. */
+static double brightness(const gn_scene *scene, gn_part part)
+{
+    const gn_material *material = &scene->materials.items[part.material - 1];
+    const gn_id map = material->maps[GN_MAP_COLOR].texture;
+    const gn_rgb mean = map ? gn_texture_mean(&scene->textures.items[map - 1]) : (gn_rgb){1, 1, 1};
+    const gn_rgb color = material->color;
+    return GN_MAX(color.r * mean.r, GN_MAX(color.g * mean.g, color.b * mean.b));
+}
+
+/* A dark subject gets up to one stop more light, as from a camera's meter. Each object counts by
+ * the square of its size. */
+static float light_gain(const gn_scene *scene)
+{
+    const double least = 0.25, whole = gn_box_radius(scene->anchor);
+    double sum = 0, weights = 0;
+    for (size_t i = 0; whole > 0 && i < scene->objects.count; i++) {
+        const gn_object *object = &scene->objects.items[i];
+        const double size = gn_box_radius(gn_object_box(scene, object)) / whole;
+        for (size_t k = 0; k < object->part_count && !object->scenery; k++) {
+            const double weight = size * size / (double)object->part_count;
+            sum += weight * brightness(scene, scene->parts.items[object->first_part + k]);
+            weights += weight;
+        }
+    }
+    return sum < least * weights ? (float)GN_MIN(least * weights / sum, 2) : 1;
+}
+
 /* A model without colours has only shading to show its form, so it gets less ambient light. A white
  * one would vanish into the light backdrop, so it gets one of slate. */
 gn_environment gn_stage_environment(const gn_scene *scene)
@@ -23,7 +51,7 @@ gn_environment gn_stage_environment(const gn_scene *scene)
     for (size_t i = 0; i < scene->parts.count; i++)
         least = GN_MIN(least, paleness(scene, scene->parts.items[i]));
     const bool plain = least > 0.4f, pale = least > 0.6f;
-    const float level = scene->lights.count > 0 ? 0.7f : plain ? 0.28f : 0.48f;
+    const float level = scene->lights.count > 0 ? 0.7f : plain ? 0.28f : 0.48f * light_gain(scene);
     return (gn_environment){
         .ambient = {level, level, level},
         .background = pale ? (gn_rgb){0.19f, 0.24f, 0.33f} : (gn_rgb){0.77f, 0.785f, 0.81f},
@@ -53,10 +81,11 @@ bool gn_stage_lights(gn_scene *scene, gn_error *err)
 {
     const gn_angles view = gn_scene_best_side(scene);
     const double above = view.elevation < 0 ? -1 : 1;
-    gn_light key =
-        sun_from((gn_angles){view.azimuth - 44, 60 * above}, (gn_rgb){1, 0.97f, 0.92f}, 0.9f);
-    gn_light fill =
-        sun_from((gn_angles){view.azimuth + 125, 15 * above}, (gn_rgb){0.9f, 0.95f, 1}, 0.4f);
+    const float gain = light_gain(scene);
+    gn_light key = sun_from((gn_angles){view.azimuth - 44, 60 * above}, (gn_rgb){1, 0.97f, 0.92f},
+                            0.9f * gain);
+    gn_light fill = sun_from((gn_angles){view.azimuth + 125, 15 * above}, (gn_rgb){0.9f, 0.95f, 1},
+                             0.4f * gain);
     key.angular_radius = 4;
     fill.shadow.never = true;
     return gn_scene_add_light(scene, &key, err) && gn_scene_add_light(scene, &fill, err);
@@ -91,5 +120,7 @@ bool gn_stage_ground(gn_scene *scene, gn_error *err)
     material.double_sided = false;
     gn_part part = {gn_scene_add_shape(scene, &(gn_shape_desc){.kind = GN_SHAPE_PLANE}, 0, err), 0};
     part.material = part.mesh ? gn_scene_add_material(scene, &material, err) : 0;
-    return part.material && gn_scene_add_scenery(scene, "ground", part, &transform, err);
+    scene->has_ground =
+        part.material && gn_scene_add_scenery(scene, "ground", part, &transform, err);
+    return scene->has_ground;
 }

@@ -209,6 +209,17 @@ bool gn_texture_build(gn_texture *texture, const gn_texture_desc *desc, gn_error
     return true;
 }
 
+gn_rgb gn_texture_mean(const gn_texture *texture)
+{
+    const uint32_t texel = texture->texels[texture->level_starts[texture->level_count - 1]];
+    float mean[3];
+    for (int i = 0; i < 3; i++) {
+        const double value = (texel >> 8 * i & 0xff) / 255.0;
+        mean[i] = (float)(texture->linear ? value : gn_srgb_to_linear(value));
+    }
+    return (gn_rgb){mean[0], mean[1], mean[2]};
+}
+
 void gn_texture_release(gn_texture *texture)
 {
     free(texture->texels);

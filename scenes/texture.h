@@ -26,6 +26,9 @@ void gn_texture_finish(gn_texture *texture, bool opacity);
 
 bool gn_texture_check_size(long long width, long long height, gn_error *err);
 
+/* The mean of its colours, in linear light. */
+gn_rgb gn_texture_mean(const gn_texture *texture);
+
 /* A row of level 0. */
 static inline uint32_t *gn_texture_row(const gn_texture *texture, int y)
 {

@@ -5,15 +5,21 @@
 
 static const gn_vec3 corners[] = {{0, 0, 0}, {1, 0, 0}, {0, 2, 0}, {0, 0, 3}};
 
-/* The box of the corner's vertices in the picture, whose edges are at -1 and 1. z is the depth. */
-static gn_box project(const gn_scene *scene, const gn_view_desc *view, int width, int height)
+/* The box of the corner's vertices in the picture, whose edges are at -1 and 1. z is the depth.
+ * With `shadow`, it holds their shadows on the plane y = 0 too. */
+static gn_box project(const gn_scene *scene, const gn_view_desc *view, int width, int height,
+                      bool shadow)
 {
     gn_camera c;
     assert_true(gn_scene_get_camera(scene, view, width, height, &c, NULL));
     const gn_transform pose = gn_look_along(c.position, gn_sub(c.target, c.position), c.up);
     gn_box box = GN_EMPTY_BOX;
-    for (size_t i = 0; i < GN_COUNT(corners); i++) {
-        const gn_vec3 world = gn_transform_point(&scene->objects.items[0].transform, corners[i]);
+    for (size_t i = 0; i < (shadow ? 2 : 1) * GN_COUNT(corners); i++) {
+        const gn_vec3 sun = scene->lights.items[0].direction;
+        gn_vec3 world =
+            gn_transform_point(&scene->objects.items[0].transform, corners[i % GN_COUNT(corners)]);
+        if (i >= GN_COUNT(corners))
+            world = gn_step(world, sun, -world.y / sun.y);
         const gn_transform inverse = gn_rigid_inverse(&pose);
         const gn_vec3 p = gn_transform_vector(&inverse, gn_sub(world, c.position));
         const double half = c.ortho_height > 0 ? c.ortho_height / 2 : p.z * gn_tan(c.fov / 2);
@@ -33,7 +39,7 @@ static void framing_is_tight_at_any_scale_angle_and_aspect(void **state)
     (void)state;
     uint64_t seed = 3;
     check_write("corner.obj", CORNER_OBJ);
-    gn_scene *scene = load_with(&(gn_load_desc){.path = "corner.obj"});
+    gn_scene *scene = load_with(&(gn_load_desc){.path = "corner.obj", .no_ground = true});
     for (int round = 0; round < 300; round++) {
         const double size = gn_exp2(check_random(&seed, -20, 20));
         gn_transform t = gn_rotation((gn_vec3){0.6, 0.8, 0}, check_random(&seed, 0, 360));
@@ -46,15 +52,55 @@ static void framing_is_tight_at_any_scale_angle_and_aspect(void **state)
                              .elevation = round % 10 ? check_random(&seed, -90, 90) : 90,
                              .orthographic = round % 3 == 0};
         const int width = (int)check_random(&seed, 100, 2000);
-        const gn_box box = project(scene, &view, width, 500);
+        const gn_box box = project(scene, &view, width, 500, false);
         assert_near(fill(box), 0.86, 1e-5);
         assert_near(GN_MAX(box.max.x - box.min.x, box.max.y - box.min.y), 2 * 0.86, 1e-5);
 
         view.any_turn = true;
         view.turn = check_random(&seed, 0, 360);
-        assert_true(fill(project(scene, &view, width, 500)) < 0.861);
+        assert_true(fill(project(scene, &view, width, 500, false)) < 0.861);
     }
     gn_scene_destroy(scene);
+}
+
+static void the_shadow_on_the_ground_is_framed_too(void **state)
+{
+    (void)state;
+    uint64_t seed = 5;
+    check_write("corner.obj", CORNER_OBJ);
+    gn_scene *scene = load_with(&(gn_load_desc){.path = "corner.obj"});
+    gn_scene *bare = load_with(&(gn_load_desc){.path = "corner.obj", .no_ground = true});
+    for (int round = 0; round < 100; round++) {
+        const gn_view_desc view = {.angled = true,
+                                   .azimuth = check_random(&seed, 0, 360),
+                                   .elevation = check_random(&seed, 1, 90)};
+        assert_near(fill(project(scene, &view, (int)check_random(&seed, 100, 2000), 500, true)),
+                    0.86, 1e-5);
+
+        /* Where there is room, the shadow does not push the model aside. */
+        gn_camera with, without;
+        assert_true(gn_scene_get_camera(scene, &view, 20000, 500, &with, NULL));
+        assert_true(gn_scene_get_camera(bare, &view, 20000, 500, &without, NULL));
+        const gn_vec3 right = {gn_cos(view.azimuth), 0, -gn_sin(view.azimuth)};
+        assert_near(gn_dot(with.target, right), gn_dot(without.target, right), 1e-9);
+    }
+    gn_scene_destroy(bare);
+    gn_scene_destroy(scene);
+}
+
+static void a_dark_model_gets_up_to_twice_the_light(void **state)
+{
+    (void)state;
+    static const double gains[][2] = {{0.25, 1}, {0.2, 1.25}, {0.05, 2}, {0, 2}};
+    for (size_t i = 0; i < GN_COUNT(gains); i++) {
+        char text[128];
+        snprintf(text, sizeof text, "{'objects': [{'shape': 'box', 'color': [0, %g, 0]}]}",
+                 gains[i][0]);
+        gn_scene *scene = load_json(text);
+        assert_near(scene->lights.items[0].intensity, 0.9 * gains[i][1], 1e-6);
+        assert_near(scene->environment.ambient.g, 0.48 * gains[i][1], 1e-6);
+        gn_scene_destroy(scene);
+    }
 }
 
 static void a_bare_model_stands_on_a_ground(void **state)
@@ -155,6 +201,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(framing_is_tight_at_any_scale_angle_and_aspect),
+        cmocka_unit_test(the_shadow_on_the_ground_is_framed_too),
+        cmocka_unit_test(a_dark_model_gets_up_to_twice_the_light),
         cmocka_unit_test(a_bare_model_stands_on_a_ground),
         cmocka_unit_test(a_white_model_gets_a_darker_background),
         cmocka_unit_test(a_flat_model_is_seen_from_its_front),
