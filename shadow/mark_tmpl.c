@@ -3,7 +3,7 @@
 #include "shadow/lookup.h"
 
 /* A texel appears on the screen from half this many pixels wide to this many. */
-#define TEXEL_PIXELS 1.6f
+#define TEXEL_PIXELS 1.45f
 #define LONGEST_RUN 4
 #define COARSEST_PERSPECTIVE 13 /* the level with 128 texels across a cube's face */
 
@@ -27,13 +27,15 @@ static float dot(point a, point b)
 /* A step across the light's rays lands on the surface stretched by 1 / N.L and is seen
  * foreshortened. The two singular values of that map have the mean square
  *     (1 - (V.L)^2) / (2 (N.L)^2) + (N.V)(V.L) / N.L. */
-static float squared_stretch(point normal, point view, point light)
+static float squared_stretch(point normal, float spread, point view, point light)
 {
     const float per_view = 1 / sqrtf(dot(view, view) + FLT_MIN),
                 per_light = 1 / sqrtf(dot(light, light) + FLT_MIN);
     const float per_normal = 1 / sqrtf(dot(normal, normal) + 1e-6f);
-    const float nl = GN_MAX(-dot(normal, light) * per_light * per_normal, 0.2f),
+    const float facing = -dot(normal, light) * per_light * per_normal,
                 nv = -dot(normal, view) * per_view * per_normal;
+    /* What the light barely grazes is too dim to be worth fine texels. */
+    const float nl = facing + spread < GN_LEAST_FACING ? 0.6f : GN_MAX(facing, 0.2f);
     const float vl = dot(view, light) * per_view * per_light;
     const float squared = (1 - vl * vl) / (2 * nl * nl) + nv * vl / nl;
     return GN_CLAMP(squared, 0.25f, 9);
@@ -49,8 +51,8 @@ int gn_sweep_level_of(const gn_sweep *sweep, const gn_patch *patch, int face)
     const point p = in_face(to_face, patch->center, 1), ahead = {0, 0, 1};
     const point view =
         in_face(to_face, lens->perspective ? patch->center : (const float[]){0, 0, 1}, 0);
-    const float stretch =
-        squared_stretch(in_face(to_face, patch->normal, 0), view, plan->perspective ? p : ahead);
+    const float stretch = squared_stretch(in_face(to_face, patch->normal, 0), patch->spread, view,
+                                          plan->perspective ? p : ahead);
     const float pixel =
         GN_MIN(lens->per_x, lens->per_y) * (lens->perspective ? patch->center[2] : 1);
     float texel = GN_MAX(TEXEL_PIXELS * pixel / sqrtf(stretch), patch->center[2] * 0x1p-18f);
