@@ -141,9 +141,11 @@ static inline gn_box gn_box_union(gn_box a, gn_box b)
 
 static inline gn_box gn_box_overlap(gn_box a, gn_box b)
 {
-    const gn_box box = {{GN_MAX(a.min.x, b.min.x), GN_MAX(a.min.y, b.min.y), GN_MAX(a.min.z, b.min.z)},
-                        {GN_MIN(a.max.x, b.max.x), GN_MIN(a.max.y, b.max.y), GN_MIN(a.max.z, b.max.z)}};
-    return box.min.x > box.max.x || box.min.y > box.max.y || box.min.z > box.max.z ? GN_EMPTY_BOX : box;
+    const gn_box box = {
+        {GN_MAX(a.min.x, b.min.x), GN_MAX(a.min.y, b.min.y), GN_MAX(a.min.z, b.min.z)},
+        {GN_MIN(a.max.x, b.max.x), GN_MIN(a.max.y, b.max.y), GN_MIN(a.max.z, b.max.z)}};
+    return box.min.x > box.max.x || box.min.y > box.max.y || box.min.z > box.max.z ? GN_EMPTY_BOX
+                                                                                   : box;
 }
 
 static inline gn_box gn_box_include(gn_box box, gn_vec3 point)

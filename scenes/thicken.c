@@ -56,7 +56,8 @@ float gn_point_radius(const gn_geometry *cloud)
     return usable_radius(size > 4 * cloud->point_radius ? radius : 0);
 }
 
-/* Two or three pixels in a picture of the whole, and finer where the lines are short and so dense. */
+/* Two or three pixels in a picture of the whole, and finer where the lines are short and so dense.
+ */
 float gn_line_radius(const float *positions, const uint32_t *ends, size_t line_count, gn_box box)
 {
     double total = 0;

@@ -67,11 +67,13 @@ static inline document *triangle(void)
 /* Without a `uri` the buffer is a GLB's. */
 static inline const char *write_json(document *d, const char *body, const char *uri)
 {
-    snprintf(d->json, sizeof d->json,
-             "{'asset':{'version':'2.0'},'buffers':[{%s%s%s'byteLength':%zu}],'bufferViews':[%s],"
-             "'accessors':[%s],%s}",
-             uri ? "'uri':'" : "", uri ? uri : "", uri ? "'," : "", d->size, d->views, d->accessors,
-             body);
+    const int length = snprintf(
+        d->json, sizeof d->json,
+        "{'asset':{'version':'2.0'},'buffers':[{%s%s%s'byteLength':%zu}],'bufferViews':[%s],"
+        "'accessors':[%s],%s}",
+        uri ? "'uri':'" : "", uri ? uri : "", uri ? "'," : "", d->size, d->views, d->accessors,
+        body);
+    assert_in_range(length, 0, sizeof d->json - 1);
     for (char *quote = strchr(d->json, '\''); quote; quote = strchr(quote, '\''))
         *quote = '"';
     return d->json;
