@@ -147,30 +147,40 @@ static void filter_patch(gn_page *page, const gn_footprint *footprint)
     const gn_patch *patch = footprint->patch;
     gn_lookup looks[GN_PATCH_VECTORS];
     gn_page_look(page, patch, looks);
-    for (int i = 0; i < patch->padded; i += GN_LANES) {
-        const gn_lookup *look = &looks[i / GN_LANES];
+    const int vectors = patch->padded / GN_LANES;
+    prober probers[GN_PATCH_VECTORS];
+    gn_vf radii[GN_PATCH_VECTORS], most = {0};
+    for (int v = 0; v < vectors; v++) {
+        const gn_lookup *look = &looks[v];
+        prober *p = &probers[v];
         if (!gn_any(look->mine))
             continue;
-        prober p = {page->tile->depth,
-                    .x = look->x,
-                    .y = look->y,
-                    .dx = look->dx,
-                    .dy = look->dy,
-                    .limit = look->nearness + look->bias,
-                    .nearness = look->nearness};
-        p.widening = shape_of_light(page, look, patch, i, &p.shape) *
-                     (sweep->job.plan->softness * page->level->scale);
-        const gn_vf radius = gn_keep(look->mine, search(sweep, &p, footprint->penumbra));
-        const gn_vmask shaded = radius > 0.0f;
-        if (!gn_any(shaded))
+        *p = (prober){page->tile->depth,
+                      .x = look->x,
+                      .y = look->y,
+                      .dx = look->dx,
+                      .dy = look->dy,
+                      .limit = look->nearness + look->bias,
+                      .nearness = look->nearness};
+        p->widening = shape_of_light(page, look, patch, v * GN_LANES, &p->shape) *
+                      (sweep->job.plan->softness * page->level->scale);
+        radii[v] = gn_keep(look->mine, search(sweep, p, footprint->penumbra));
+        most = gn_max(radii[v], most);
+    }
+    /* A few taps often miss a thin blocker, so a fragment that found none takes the patch's. */
+    const float found = gn_highest(most);
+    for (int v = 0; found > 0 && v < vectors; v++) {
+        const prober *p = &probers[v];
+        if (!gn_any(looks[v].mine))
             continue;
-        const gn_vmask covered = gn_page_texel(page, p.x, p.y) > p.limit;
-        for (int first = 0; first < f->taps.count; first += 8)
-            gn_darken_bytes(
-                sweep->bytes + first / 8 * sweep->job.receivers->padded + footprint->first + i,
-                look->mine,
-                ~(hidden_points(f, &p, radius, footprint->penumbra, covered, first) & shaded) &
-                    255);
+        const gn_vf radius = gn_select(radii[v] > 0.0f, radii[v], gn_splat(found));
+        const gn_vmask covered = gn_page_texel(page, p->x, p->y) > p->limit;
+        uint8_t *bytes = sweep->bytes + footprint->first + (size_t)v * GN_LANES;
+        for (int first = 0; first < f->taps.count;
+             first += 8, bytes += sweep->job.receivers->padded)
+            gn_darken_bytes(bytes, looks[v].mine,
+                            ~hidden_points(f, p, radius, footprint->penumbra, covered, first) &
+                                255);
     }
 }
 
