@@ -17,6 +17,11 @@ static bool not_a_model(gn_reader *reader)
     return GN_READER_FAIL(reader, "not a model in a known format, such as glTF, OBJ, STL or PLY");
 }
 
+static bool not_fetched(gn_reader *reader)
+{
+    return GN_READER_FAIL(reader, "a Git LFS pointer, not the model itself; run git lfs pull");
+}
+
 typedef struct format {
     const char *mark;
     read_function *read;
@@ -58,6 +63,8 @@ static read_function *format_by_content(const gn_file *file)
 
 static read_function *format_of(const gn_file *file)
 {
+    if (gn_bytes_start_with(gn_file_bytes(file), "version https://git-lfs"))
+        return not_fetched;
     const char *extension = file->mapped ? strrchr(gn_path_name(file->path), '.') : NULL;
     for (size_t i = 0; extension && i < GN_COUNT(extensions); i++)
         if (gn_same_name(extension, extensions[i].mark))
