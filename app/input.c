@@ -35,6 +35,23 @@ static float crease_angle(const app_args *args)
     return args->crease_angle > 0 ? (float)args->crease_angle : -1;
 }
 
+static void take_color(const app_numbers *numbers, gn_rgb *color)
+{
+    const double *v = numbers->values;
+    if (numbers->count)
+        *color = (gn_rgb){(float)v[0], (float)v[1], (float)v[2]};
+}
+
+/* Applies the options that change a scene once it is loaded. */
+static bool adjust(const app_args *args, gn_scene *scene, gn_error *err)
+{
+    gn_environment environment = gn_scene_get_info(scene).environment;
+    take_color(&args->background, &environment.background);
+    take_color(&args->ambient, &environment.ambient);
+    gn_scene_set_environment(scene, &environment);
+    return args->time < 0 || gn_scene_set_time(scene, args->time, err);
+}
+
 gn_scene *app_load(const app_args *args, const char *input,
                    void (*warn)(void *user, const char *message), void *user, gn_error *err)
 {
@@ -70,7 +87,7 @@ gn_scene *app_load(const app_args *args, const char *input,
         scene = gn_scene_load(&desc, &later);
     app_converter_finish(&l.converter);
     free(model.data);
-    if (scene && args->time >= 0 && !gn_scene_set_time(scene, args->time, err)) {
+    if (scene && !adjust(args, scene, err)) {
         gn_scene_destroy(scene);
         return NULL;
     }

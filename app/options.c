@@ -200,6 +200,20 @@ static bool check_camera(const app_args *args, gn_error *err)
     return true;
 }
 
+static bool check_color(const char *name, const app_numbers *color, int most, gn_error *err)
+{
+    for (int i = 0; i < color->count; i++)
+        if (color->values[i] < 0 || color->values[i] > most)
+            return APP_FAIL_USAGE(err, "--%s: each channel runs from 0 to %d", name, most);
+    return true;
+}
+
+static bool check_colors(const app_args *args, gn_error *err)
+{
+    return check_color("background", &args->background, 1, err) &&
+           check_color("ambient", &args->ambient, 100, err);
+}
+
 void app_parse(const app_command *command, int argc, char **argv, void *own, app_args *args)
 {
     *args = app_args_default();
@@ -215,7 +229,7 @@ void app_parse(const app_command *command, int argc, char **argv, void *own, app
         ok = append(&args->operands, argv[optind++], &err);
     if (code == 'h')
         app_print_help(command);
-    else if (ok && check_camera(args, &err) && read_pose(args, &err))
+    else if (ok && check_camera(args, &err) && check_colors(args, &err) && read_pose(args, &err))
         return;
     app_args_free(command, own, args);
     exit(code == 'h' ? APP_EXIT_OK : app_report(&err));

@@ -60,6 +60,7 @@ typedef struct app_args {
     bool strict, no_ground, color_from_position, markers;
     bool color_maps_only; /* no option: set by a command whose shading cannot change */
     app_list folders;
+    app_numbers background, ambient;
 
     int camera; /* from 0; negative if not given */
     app_numbers view, eye, target, camera_up, intrinsics, pose;

@@ -114,7 +114,7 @@ static const app_option options[] = {
 const app_command app_bench_command = {
     .name = "bench",
     .operands = "[INPUT...]",
-    .summary = "Time frames, pass by pass",
+    .summary = "Time frames, pass by pass.",
     .details = "A frame runs from the loaded scene to 8-bit pixels, and reuses no result of the "
                "frame before. Without input, the built-in suite is timed. Its scenes have their "
                "own cameras, and are inputs too: big-floor, dense-mesh, crowd, interior, "

@@ -43,6 +43,12 @@ class Pictures(CommandTest):
         piped = self.render("pyramid.obj", "-o", "-", "--format", "jpeg")
         self.assertEqual(Image.open(io.BytesIO(piped.stdout)).format, "JPEG")
 
+    def test_background_and_ambient_light_can_be_given(self) -> None:
+        colors = "--background", "1,1,1", "--ambient", "0,0.5,1"
+        self.render("stage.json", *PLAIN, *colors, "-o", "a.png", "--aov", "ambient=a.npy")
+        self.assert_same(pixels("a.png")[SKY], [255, 255, 255])
+        self.assert_close(np.load("a.npy")[FLOOR], [0, 0.5, 1, 1], 1e-6)
+
     def test_phong_decodes_only_the_colour_map(self) -> None:
         Image.new("RGB", (8, 8), "red").save("red.png")
         Image.effect_noise((64, 64), 50).save("cut.png")
