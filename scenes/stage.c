@@ -5,14 +5,16 @@
 #include "scenes/measure.h"
 #include "scenes/shapes.h"
 
-/* The least channel of the part's colour; 0 if the colour varies. */
+/* The least channel of the part's colour; 0 if the colour varies. Points without normals face
+ * every light at once, so they look twice as pale. */
 static float paleness(const gn_scene *scene, gn_part part)
 {
     const gn_material *material = &scene->materials.items[part.material - 1];
-    if (material->color_from_position || material->maps[GN_MAP_COLOR].texture ||
-        scene->meshes.items[part.mesh - 1].colors)
+    const gn_mesh *mesh = &scene->meshes.items[part.mesh - 1];
+    if (material->color_from_position || material->maps[GN_MAP_COLOR].texture || mesh->colors)
         return 0;
-    return GN_MIN(material->color.r, GN_MIN(material->color.g, material->color.b));
+    const float least = GN_MIN(material->color.r, GN_MIN(material->color.g, material->color.b));
+    return mesh->geometry.point_radius > 0 && !mesh->normals ? 2 * least : least;
 }
 
 /* The greatest channel of the part's mean colour, vertex colours apart. */

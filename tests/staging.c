@@ -130,6 +130,10 @@ static void a_white_model_gets_a_darker_background(void **state)
     gn_scene *white = load_json("{'objects': [{'shape': 'plane'}], 'ground': true}");
     gn_scene *red = load_json("{'objects': [{'shape': 'plane', 'color': [1, 0, 0]}]}");
     assert_true(white->environment.background.g < 0.4f && red->environment.background.g > 0.7f);
+    check_write("dots.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\n");
+    gn_scene *dots = load_with(&(gn_load_desc){.path = "dots.obj"});
+    assert_true(dots->environment.background.g < 0.4f);
+    gn_scene_destroy(dots);
     gn_scene_destroy(white);
     gn_scene_destroy(red);
 }
