@@ -54,9 +54,9 @@ class Library(CommandTest):
         picture = np.frombuffer(data[1], np.uint8).reshape(360, 640, 4)
         unit = 180 / np.tan(np.radians(22.5)) / np.hypot(4, 6)  # in pixels, along the X axis
         row = picture[180, :, 0]
-        dark = np.flatnonzero(row[120:520] < 40) + 120
-        self.assert_close(dark[[0, -1]], [320 + 1.5 * unit, 320 + 2.5 * unit], 2)
-        self.assertGreater(row[320], 120)
+        dark = np.flatnonzero(row[120:520] < 120) + 120.5  # centres, under half lit
+        self.assert_close(dark[[0, -1]], [320 + 1.5 * unit, 320 + 2.5 * unit], 1.5)
+        self.assertGreater(row[320], 150)
 
     def test_the_python_example_equals_the_command(self) -> None:
         script = [sys.executable, str(EXAMPLES / "to_numpy.py")]
