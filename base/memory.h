@@ -25,7 +25,7 @@ char *gn_copy_text(const char *text);
 
 /* Visits the items. An empty array may have no pointer to add its count to. */
 // NOLINTBEGIN(bugprone-macro-parentheses): `type` and `name` make a declaration
-#define GN_EACH(type, name, array) \
+#define GN_EACH(type, name, array)                                                                 \
     for (type *name = (array)->items; name && name < (array)->items + (array)->count; name++)
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -120,7 +120,7 @@ void gn_draw_tile(gn_tile *tile, const gn_draws *draws, const gn_view *view, con
         const gn_draw *draw = &draws->items[entry->draw];
         if (is_hidden(tile, entry))
             continue;
-        if (draw != piece.draw) {
+        if (!piece.draw || draw != piece.draw) {
             piece.draw = draw;
             piece.to_clip = gn_transform_mul(&to_tile, &draw->transform);
             piece.to_clip_rounded = gn_matrix_from(&piece.to_clip);

@@ -50,23 +50,25 @@ void gn_canvas_add(gn_canvas *canvas, const gn_patch *patch, const gn_v3 *colors
     const int samples = canvas->band->sight.samples;
     const bool layered = canvas->state == GN_CANVAS_LAYERS;
     gn_pixel added[GN_PATCH_FRAGMENTS], passed[GN_PATCH_FRAGMENTS];
-    int32_t pixels[GN_PATCH_FRAGMENTS];
-    for (int i = 0; i < patch->padded; i += GN_LANES) {
+    gn_vi lanes[GN_PATCH_VECTORS];
+    const int32_t *pixels = (const int32_t *)lanes;
+    const int count = patch->count;
+    for (int i = 0; i < count; i += GN_LANES) {
         const gn_v3 color = colors[i / GN_LANES];
         const gn_vf alpha = alphas ? alphas[i / GN_LANES] : gn_splat(1);
         const gn_vi place = gn_patch_place(patch, i);
         const gn_vf weight = (layered ? gn_splat(1) : count_samples(place)) * (1 / (float)samples);
         const gn_v3 share = through ? through[i / GN_LANES] : gn_v3_grey(1.0f - alpha);
-        gn_storei(pixels + i, gn_pixel_of_place(place));
+        lanes[i / GN_LANES] = gn_pixel_of_place(place);
         gn_store4((float *)(added + i), (const gn_vf[]){color.x * weight, color.y * weight,
                                                         color.z * weight, alpha * weight});
         if (layered)
             gn_store4((float *)(passed + i),
                       (const gn_vf[]){share.x, share.y, share.z, 1.0f - alpha});
     }
-    for (int i = 0; !layered && i < patch->count; i++)
+    for (int i = 0; !layered && i < count; i++)
         canvas->sums[pixels[i]] += added[i];
-    for (int i = 0; layered && i < patch->count; i++)
+    for (int i = 0; layered && i < count; i++)
         GN_EACH_BIT (s, patch->words ? (uint32_t)patch->words[i] >> 16 : (1u << samples) - 1) {
             canvas->sums[pixels[i]] += added[i] * canvas->through[pixels[i]][s];
             canvas->through[pixels[i]][s] *= passed[i];

@@ -188,8 +188,8 @@ void gn_patch_describe(gn_patch *patch, const gn_setup *setup, int32_t *words)
 /* Around the ray through the middle of the block. */
 void gn_patch_enclose(gn_patch *patch, const gn_lens *lens)
 {
-    const float u = (float)(patch->x + GN_BLOCK_WIDTH / 2) * lens->per_x + lens->left;
-    const float v = (float)(patch->y + GN_BLOCK_HEIGHT / 2) * lens->per_y + lens->top;
+    const float u = ((float)patch->x + GN_BLOCK_WIDTH / 2.0f) * lens->per_x + lens->left;
+    const float v = ((float)patch->y + GN_BLOCK_HEIGHT / 2.0f) * lens->per_y + lens->top;
     const float aside = GN_BLOCK_WIDTH / 2.0f * lens->per_x + GN_BLOCK_HEIGHT / 2.0f * lens->per_y;
     const float front = lens->perspective ? 1 / patch->near : -patch->near,
                 back = lens->perspective ? 1 / patch->far : -patch->far;

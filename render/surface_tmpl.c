@@ -302,6 +302,7 @@ void gn_surface_load(gn_surface *s)
     gn_patch_smooth(s->patch, s->at.normal);
     s->at.has_eye = false;
     sites at;
+    at.facets.mask = 0;
     if (sets || s->item->mesh->colors || m->color_from_position || gouraud) {
         gn_facets_load(&at.facets, &s->band->renderer->setup, s->patch);
         for (int v = 0; v < s->vectors; v++)

@@ -135,7 +135,7 @@ static bool adopt_normals(const finisher *f, const gn_normals *made)
     const uint32_t *indices = made->indices;
     if (!indices)
         indices = faces->corners.rows[GN_POSITION].items;
-    for (const piece *p = f->pieces.items; p < f->pieces.items + f->pieces.count; p++)
+    GN_EACH (const piece, p, &f->pieces)
         for (size_t i = p->run.start; p->run.primitive == GN_TRIANGLES && i < p->end; i++)
             rows[i] = rows[i] ? rows[i] : (uint32_t)first + indices[i];
     return true;
@@ -148,7 +148,7 @@ static bool smooth(finisher *f)
     const gn_faces *faces = f->faces;
     gn_smoothing smoothing = {.crease_angle = f->reader->options->crease_angle};
     bool lacking = false, grouped = false;
-    for (const piece *p = f->pieces.items; p < f->pieces.items + f->pieces.count; p++) {
+    GN_EACH (const piece, p, &f->pieces) {
         lacking = lacking || lacks_normals(faces, p);
         grouped |= p->run.smoothing != GN_GROUP_BY_ANGLE && smoothing.crease_angle == 0;
     }
@@ -162,8 +162,8 @@ static bool smooth(finisher *f)
     uint32_t *groups = grouped ? gn_alloc(surface.triangle_count, sizeof *groups) : NULL;
     if (grouped && !groups)
         return false;
-    for (const piece *p = f->pieces.items; groups && p < f->pieces.items + f->pieces.count; p++)
-        for (size_t t = p->run.start / 3; t < p->end / 3; t++)
+    GN_EACH (const piece, p, &f->pieces)
+        for (size_t t = p->run.start / 3; groups && t < p->end / 3; t++)
             groups[t] = p->run.smoothing;
     smoothing.groups = groups;
     gn_normals made;

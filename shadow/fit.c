@@ -161,7 +161,12 @@ static void fit_directional(gn_plan *plan, const gn_stage *stage, const gn_trans
     *face = face_along(plan, stage, axes);
     plan->face_count = 1;
     const gn_vec3 anchor = gn_transform_point(&face->view.transform, stage->anchor);
-    face->texel = stage->anchor_radius * FINEST_ORTHOGRAPHIC;
+    /* Exact shadows cannot shimmer, and without the anchor they depend on nothing but their
+     * casters. */
+    face->texel = FINEST_ORTHOGRAPHIC;
+    if (plan->desc.mode == GN_SHADOW_EXACT)
+        return;
+    face->texel *= stage->anchor_radius;
     face->origin_u = anchor.x;
     face->origin_v = anchor.y;
     if (!plan->desc.size && plan->desc.mode != GN_SHADOW_PCSS)

@@ -140,7 +140,8 @@ bool gn_shadow_draw_map(const gn_shadow_job *job, float *distances, gn_error *er
     const size_t tiles = (size_t)across * across;
     if (!GN_SCRATCH(&shop->scratch->bins, tiles * plan->face_count))
         return GN_FAIL_MEMORY(err);
-    whole_map map = {.job = job, .distances = distances};
+    whole_map map = {.job = job};
+    map.distances = distances;
     for (int i = 0; i < plan->face_count; i++) {
         const gn_face *face = &plan->faces[i];
         const double scale = 1 / face->texel;

@@ -333,5 +333,5 @@ void gn_sweep_mark(void *context, size_t index, int thread)
         for (size_t k = 0; k < run; k++)
             mark_run(sweep, &patch[k], 1, group->first + patch[k].first, &list, thread);
     }
-    sweep->job.shop->scratch->footprints.items[index] = list;
+    sweep->job.shop->scratch->footprints.items[index].first = list;
 }

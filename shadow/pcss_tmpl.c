@@ -150,11 +150,13 @@ static void filter_patch(gn_page *page, const gn_footprint *footprint)
     const int vectors = patch->padded / GN_LANES;
     prober probers[GN_PATCH_VECTORS];
     gn_vf radii[GN_PATCH_VECTORS], most = {0};
+    uint32_t wanted = 0;
     for (int v = 0; v < vectors; v++) {
         const gn_lookup *look = &looks[v];
         prober *p = &probers[v];
         if (!gn_any(look->mine))
             continue;
+        wanted |= 1u << v;
         *p = (prober){page->tile->depth,
                       .x = look->x,
                       .y = look->y,
@@ -169,10 +171,8 @@ static void filter_patch(gn_page *page, const gn_footprint *footprint)
     }
     /* A few taps often miss a thin blocker, so a fragment that found none takes the patch's. */
     const float found = gn_highest(most);
-    for (int v = 0; found > 0 && v < vectors; v++) {
+    GN_EACH_BIT (v, found > 0 ? wanted : 0) {
         const prober *p = &probers[v];
-        if (!gn_any(looks[v].mine))
-            continue;
         const gn_vf radius = gn_select(radii[v] > 0.0f, radii[v], gn_splat(found));
         const gn_vmask covered = gn_page_texel(page, p->x, p->y) > p->limit;
         uint8_t *bytes = sweep->bytes + footprint->first + (size_t)v * GN_LANES;

@@ -51,7 +51,7 @@ typedef struct gn_shadow_thread {
 } gn_shadow_thread;
 
 struct gn_shadow_scratch {
-    GN_ARRAY(const gn_footprint *) footprints; /* the first of each group */
+    GN_ARRAY(struct { const gn_footprint *first; }) footprints; /* per group */
     GN_ARRAY(gn_bin) bins;
     GN_ARRAY(gn_readers) readers; /* beside the bins */
     GN_ARRAY(gn_page_job) jobs;

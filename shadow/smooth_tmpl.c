@@ -84,7 +84,10 @@ bool gn_smooth(const gn_shadow_job *job, uint8_t *visibility, gn_error *err)
     const size_t size = (size_t)pitch * (receivers->height + GN_BLOCK_HEIGHT + 2);
     if (!GN_SCRATCH(&job->shop->scratch->picture, size))
         return GN_FAIL_MEMORY(err);
-    smoothing s = {job, visibility, memset(job->shop->scratch->picture.items, 255, size), pitch};
+    smoothing s = {.job = job,
+                   .picture = memset(job->shop->scratch->picture.items, 255, size),
+                   .pitch = pitch};
+    s.visibility = visibility;
     gn_parallel(job->shop->team, receivers->group_count, spread_group, &s);
     gn_parallel(job->shop->team, receivers->group_count, smooth_group, &s);
     return true;

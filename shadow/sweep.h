@@ -87,8 +87,9 @@ static inline int gn_sweep_step(const gn_sweep *sweep)
 void gn_sweep_begin(gn_sweep *sweep, const gn_shadow_job *job, uint8_t *bytes);
 bool gn_sweep_run(gn_sweep *sweep, gn_error *err);
 
-/* A job per group: finds its footprints, and settles the fragments that need no page. */
-void gn_sweep_mark(void *sweep, size_t group, int thread);
+/* A job per group, for a sweep: finds its footprints, and settles the fragments that need no page.
+ */
+void gn_sweep_mark(void *context, size_t index, int thread);
 int gn_sweep_level_of(const gn_sweep *sweep, const gn_patch *patch, int face);
 
 gn_footprint gn_footprint_in_run(const gn_sweep *sweep, const gn_footprint *run, int index);

@@ -30,8 +30,9 @@ static void lay_out_levels(gn_sweep *sweep)
     const double step = gn_sweep_step(sweep);
     for (int i = 0; i < sweep->job.plan->face_count; i++) {
         const gn_face *face = &sweep->job.plan->faces[i];
-        double scale = (float)(1 / face->texel);
-        for (int level = 0; level < GN_LEVELS; level++, scale /= 2) {
+        const float finest = (float)(1 / face->texel);
+        for (int level = 0; level < GN_LEVELS; level++) {
+            const double scale = finest / (double)((int64_t)1 << level);
             const double left = -face->origin_u * scale, top = -face->origin_v * scale;
             sweep->levels[i][level] =
                 (gn_level){(float)scale, (float)(left - floor(left / step) * step),
@@ -101,7 +102,7 @@ static void enlist_group(void *context, size_t group, int thread)
 {
     const gn_sweep *sweep = context;
     gn_workshop *shop = sweep->job.shop;
-    for (const gn_footprint *f = shop->scratch->footprints.items[group]; f; f = f->next) {
+    for (const gn_footprint *f = shop->scratch->footprints.items[group].first; f; f = f->next) {
         const gn_level *level = &sweep->levels[f->face][f->level];
         for (int row = f->pages.top; row <= f->pages.bottom; row++)
             for (int column = f->pages.left; column <= f->pages.right; column++) {

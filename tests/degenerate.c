@@ -179,7 +179,7 @@ static void huge_and_tiny_triangles_are_sound(void **state)
 static void a_huge_wall_fills_the_view_at_its_distance(void **state)
 {
     (void)state;
-    for (int power = 2; power <= 6; power++) { /* beyond, floats are too coarse to place it */
+    for (int power = 2; power <= 7; power++) {
         const float reach = (float)gn_pow(10, power);
         setup s = plain_setup(0);
         s.has_extra = true;
