@@ -60,6 +60,7 @@ gn_scene *app_load(const app_args *args, const char *input,
     if (piped && !app_file_read(input, &model, err))
         return NULL;
     loader l = {warn, user, {.args = args}};
+    const gn_view_desc view = app_view(args);
     const gn_load_desc desc = {
         .path = piped ? "standard input" : input,
         .data = model.data,
@@ -71,6 +72,7 @@ gn_scene *app_load(const app_args *args, const char *input,
         .convert = piped ? NULL : convert,
         .user = &l,
         .animation = args->animation,
+        .view = &view,
         .up = args->up,
         .no_ground = args->no_ground,
         .crease_angle = crease_angle(args),

@@ -445,6 +445,7 @@ typedef struct gn_load_desc {
     void *user;
 
     const char *animation;            /* a name or a number from 0; default: the first */
+    const gn_view_desc *view;         /* if it is angled, automatic lights are placed to suit it */
     gn_up_axis up;                    /* of a bare model */
     bool no_ground;                   /* under a bare model */
     float crease_angle, point_radius; /* as in gn_mesh_desc */

@@ -16,7 +16,7 @@ gn_vec3 gn_angles_to_vector(gn_angles angles)
                      gn_cos(angles.azimuth) * level};
 }
 
-gn_angles gn_scene_best_side(const gn_scene *scene)
+static gn_angles best_side(const gn_scene *scene)
 {
     const gn_vec3 size = gn_sub(scene->anchor.max, scene->anchor.min);
     const bool low = size.y < 0.4 * GN_MIN(size.x, size.z); /* such as a floor of rooms */
@@ -37,6 +37,11 @@ gn_angles gn_scene_best_side(const gn_scene *scene)
         if (areas[i] > 1.01 * areas[best]) /* so that rounding does not settle a tie */
             best = i;
     return choices[areas[0] < 0.1 * areas[best] ? best : 0];
+}
+
+gn_angles gn_view_angles(const gn_view_desc *view, const gn_scene *scene)
+{
+    return view && view->angled ? (gn_angles){view->azimuth, view->elevation} : best_side(scene);
 }
 
 /* What must fit into the picture. */
@@ -135,8 +140,7 @@ static double middle(spans s, double half)
 
 static gn_camera frame(const gn_scene *scene, const gn_view_desc *view, double aspect)
 {
-    const gn_angles angles =
-        view->angled ? (gn_angles){view->azimuth, view->elevation} : gn_scene_best_side(scene);
+    const gn_angles angles = gn_view_angles(view, scene);
     const gn_vec3 back = gn_angles_to_vector(angles);
     const gn_vec3 right = gn_angles_to_vector((gn_angles){angles.azimuth + 90, 0});
     const gn_vec3 up = gn_cross(back, right);

@@ -10,5 +10,6 @@ typedef struct gn_angles {
 
 gn_vec3 gn_angles_to_vector(gn_angles angles);
 
-/* From the front right and a little above, unless there is next to nothing to see from there. */
-gn_angles gn_scene_best_side(const gn_scene *scene);
+/* The view's own angles. For NULL or without any: the front right and a little above, unless a flat
+ * scene would show its edge or its undrawn back from there. */
+gn_angles gn_view_angles(const gn_view_desc *view, const gn_scene *scene);

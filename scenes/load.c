@@ -196,7 +196,8 @@ static bool light_scene(gn_loader *loader, const json_t *document, const gn_scen
         scene->environment.ambient = entry->environment.ambient;
     if (json_object_get(document, "background"))
         scene->environment.background = entry->environment.background;
-    if (!entry->lights && scene->lights.count == 0 && !gn_stage_lights(scene, loader->err))
+    if (!entry->lights && scene->lights.count == 0 &&
+        !gn_stage_lights(scene, gn_view_angles(loader->options.view, scene), loader->err))
         return false;
     return add_entries(loader, entry->lights, "lights", add_light) &&
            finish_lights(loader, &entry->settings.shadow);
@@ -271,6 +272,8 @@ static bool check_desc(const gn_load_desc *desc, gn_error *err)
         return GN_FAIL(err, GN_ERR_INPUT, "threads must be between 0 and %d", GN_MAX_THREADS);
     if (!isfinite(desc->crease_angle) || !isfinite(desc->point_radius))
         return GN_FAIL(err, GN_ERR_INPUT, "the crease angle and point radius must be finite");
+    if (desc->view && !isfinite(desc->view->azimuth + desc->view->elevation))
+        return GN_FAIL(err, GN_ERR_INPUT, "an angle of the view is not finite");
     return true;
 }
 

@@ -1,7 +1,6 @@
 #include "scenes/stage.h"
 
 #include "base/vec.h"
-#include "scenes/framing.h"
 #include "scenes/measure.h"
 #include "scenes/shapes.h"
 
@@ -79,9 +78,8 @@ static gn_light sun_from(gn_angles angles, gn_rgb color, float intensity)
 
 /* The key stands over the camera's left shoulder, so its shadow falls behind and to the right. The
  * fill is nearly opposite, where it also lights the back for a turntable. */
-bool gn_stage_lights(gn_scene *scene, gn_error *err)
+bool gn_stage_lights(gn_scene *scene, gn_angles view, gn_error *err)
 {
-    const gn_angles view = gn_scene_best_side(scene);
     const double above = view.elevation < 0 ? -1 : 1;
     const float gain = light_gain(scene);
     gn_light key = sun_from((gn_angles){view.azimuth - 44, 60 * above}, (gn_rgb){1, 0.97f, 0.92f},

@@ -1,7 +1,7 @@
 /* A photographer's studio for objects that come without one. */
 #pragma once
 
-#include "scenes/scene.h"
+#include "scenes/framing.h"
 
 /* For a scene that lists no lights, and so far has only those of its models. */
 gn_environment gn_stage_environment(const gn_scene *scene);
@@ -10,7 +10,7 @@ gn_environment gn_stage_environment(const gn_scene *scene);
 bool gn_stage_suits_ground(const gn_scene *scene);
 
 /* A soft sun that casts the shadow, and a fill light that casts none. */
-bool gn_stage_lights(gn_scene *scene, gn_error *err);
+bool gn_stage_lights(gn_scene *scene, gn_angles view, gn_error *err);
 
 /* Sets the scene's `sweep`, by posing it at several times. */
 bool gn_stage_sweep(gn_scene *scene, gn_error *err);

@@ -103,6 +103,17 @@ static void a_dark_model_gets_up_to_twice_the_light(void **state)
     }
 }
 
+static void the_lights_turn_with_the_view(void **state)
+{
+    (void)state;
+    check_write("corner.obj", CORNER_OBJ);
+    const gn_view_desc view = {.angled = true, .azimuth = 134, .elevation = 10};
+    gn_scene *scene = load_with(&(gn_load_desc){.path = "corner.obj", .view = &view});
+    const gn_vec3 key = scene->lights.items[0].direction; /* from 44 degrees to the left, at +X */
+    assert_vec3(key, -0.5, -sqrt(0.75), 0);
+    gn_scene_destroy(scene);
+}
+
 static void a_bare_model_stands_on_a_ground(void **state)
 {
     (void)state;
@@ -207,6 +218,7 @@ int main(void)
         cmocka_unit_test(framing_is_tight_at_any_scale_angle_and_aspect),
         cmocka_unit_test(the_shadow_on_the_ground_is_framed_too),
         cmocka_unit_test(a_dark_model_gets_up_to_twice_the_light),
+        cmocka_unit_test(the_lights_turn_with_the_view),
         cmocka_unit_test(a_bare_model_stands_on_a_ground),
         cmocka_unit_test(a_white_model_gets_a_darker_background),
         cmocka_unit_test(a_flat_model_is_seen_from_its_front),
