@@ -138,6 +138,15 @@ GN_INLINE void gn_vrange_include(gn_vrange *range, gn_vmask mask, gn_vf low, gn_
     range->high = gn_max(gn_select(mask, high, range->high), range->high);
 }
 
+/* The number of set bits among the lowest 16. */
+GN_INLINE gn_vi gn_popcount(gn_vi bits)
+{
+    bits = (bits & 0x5555) + (bits >> 1 & 0x5555);
+    bits = (bits & 0x3333) + (bits >> 2 & 0x3333);
+    bits = (bits + (bits >> 4)) & 0x0f0f;
+    return (bits + (bits >> 8)) & 31;
+}
+
 /* To the nearest integer, for |v| < 2^22: adding 1.5 x 2^23 leaves it in the low bits. */
 GN_INLINE gn_vi gn_round(gn_vf v)
 {

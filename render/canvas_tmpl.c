@@ -27,15 +27,6 @@ static void start_sums(gn_canvas *canvas, bool layered)
             canvas->through[pixel][s] = (gn_pixel){1, 1, 1, 1};
 }
 
-GN_INLINE gn_vf count_samples(gn_vi place)
-{
-    gn_vi bits = place >> 16 & 0xffff;
-    bits -= bits >> 1 & 0x5555;
-    bits = (bits & 0x3333) + (bits >> 2 & 0x3333);
-    bits = (bits + (bits >> 4)) & 0x0f0f;
-    return gn_to_float((bits + (bits >> 8)) & 31);
-}
-
 void gn_canvas_add(gn_canvas *canvas, const gn_patch *patch, const gn_v3 *colors,
                    const gn_vf *alphas, const gn_v3 *through)
 {
@@ -57,7 +48,8 @@ void gn_canvas_add(gn_canvas *canvas, const gn_patch *patch, const gn_v3 *colors
         const gn_v3 color = colors[i / GN_LANES];
         const gn_vf alpha = alphas ? alphas[i / GN_LANES] : gn_splat(1);
         const gn_vi place = gn_patch_place(patch, i);
-        const gn_vf weight = (layered ? gn_splat(1) : count_samples(place)) * (1 / (float)samples);
+        const gn_vf weight =
+            (layered ? gn_splat(1) : gn_to_float(gn_popcount(place >> 16))) * (1 / (float)samples);
         const gn_v3 share = through ? through[i / GN_LANES] : gn_v3_grey(1.0f - alpha);
         lanes[i / GN_LANES] = gn_pixel_of_place(place);
         gn_store4((float *)(added + i), (const gn_vf[]){color.x * weight, color.y * weight,

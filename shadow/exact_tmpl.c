@@ -60,7 +60,6 @@ static bool sweep_exactly(const gn_shadow_job *job, unsigned layers, bool fresh,
 }
 
 typedef struct tally {
-    const gn_shadow_job *job;
     const uint8_t *bytes;
     int32_t *sums;
     uint8_t *visibility;
@@ -68,13 +67,9 @@ typedef struct tally {
     bool dims;
 } tally;
 
-static void add_group(void *context, size_t index, int thread)
+static void add_group(const void *context, const gn_group *group)
 {
-    (void)thread;
     const tally *t = context;
-    const gn_group *group = &t->job->receivers->groups[index];
-    if (!gn_job_reaches(t->job, group->center, group->radius))
-        return;
     for (size_t i = group->first; i < group->first + group->padded; i += GN_LANES) {
         const gn_vi sum =
             gn_load_bytes(t->bytes + i) + (t->done ? gn_loadi(t->sums + i) : gn_splati(0));
@@ -97,7 +92,7 @@ static bool sweep_over_light(const gn_shadow_job *job, unsigned layers, int coun
     if (!GN_SCRATCH(&scratch->bytes, job->receivers->padded) ||
         !GN_SCRATCH(&scratch->sums, job->receivers->padded))
         return GN_FAIL_MEMORY(err);
-    tally t = {job, scratch->bytes.items, scratch->sums.items, visibility, 0, count, dims};
+    tally t = {scratch->bytes.items, scratch->sums.items, visibility, 0, count, dims};
     for (; t.done < count; t.done++) {
         gn_plan plan = *job->plan;
         gn_plan_displace(&plan, t.done, count);
@@ -105,7 +100,7 @@ static bool sweep_over_light(const gn_shadow_job *job, unsigned layers, int coun
         point.plan = &plan;
         if (!sweep_exactly(&point, layers, true, scratch->bytes.items, err))
             return false;
-        gn_parallel(job->shop->team, job->receivers->group_count, add_group, &t);
+        gn_each_reached_group(job, add_group, &t);
     }
     return true;
 }

@@ -47,11 +47,9 @@ static void survey_patch(const survey *s, const gn_patch *patch, size_t first)
     }
 }
 
-static void survey_group(void *context, size_t index, int thread)
+static void survey_group(const void *context, const gn_group *group)
 {
-    (void)thread;
     const survey *s = context;
-    const gn_group *group = &s->sweep.job.receivers->groups[index];
     for (size_t i = 0; i < group->patches.count; i++)
         survey_patch(s, &group->patches.items[i], group->first + group->patches.items[i].first);
 }
@@ -60,7 +58,7 @@ void gn_shadow_levels(const gn_shadow_job *job, uint8_t *levels)
 {
     survey s = {.levels = memset(levels, 0, job->receivers->padded)};
     gn_sweep_begin(&s.sweep, job, NULL);
-    gn_parallel(job->shop->team, job->receivers->group_count, survey_group, &s);
+    gn_each_reached_group(job, survey_group, &s);
 }
 
 static void read_map(gn_page *page, const gn_footprint *f)
@@ -89,7 +87,7 @@ bool gn_shadow_distances(const gn_shadow_job *job, bool of_map, float *distances
     survey s = {.distances = memset(distances, 0, job->receivers->padded * sizeof *distances)};
     gn_sweep_begin(&s.sweep, job, NULL);
     if (!of_map) {
-        gn_parallel(job->shop->team, job->receivers->group_count, survey_group, &s);
+        gn_each_reached_group(job, survey_group, &s);
         return true;
     }
     s.sweep.resolve = read_page;

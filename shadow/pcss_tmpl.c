@@ -267,22 +267,17 @@ typedef struct counting {
     uint8_t *visibility;
 } counting;
 
-static void count_group(void *context, size_t index, int thread)
+static void count_group(const void *context, const gn_group *group)
 {
-    (void)thread;
     const counting *c = context;
-    const gn_group *group = &c->job->receivers->groups[index];
     const int taps = c->job->plan->desc.samples;
     if (!gn_job_reaches(c->job, group->center, group->radius))
         return;
     for (size_t i = group->first; i < group->first + group->padded; i += GN_LANES) {
         gn_vi lit = {0};
         for (int first = 0; first < taps; first += 8) {
-            gn_vi bits = gn_load_bytes(c->bits + first / 8 * c->job->receivers->padded + i) &
-                         ((1 << GN_MIN(taps - first, 8)) - 1);
-            bits -= bits >> 1 & 0x55;
-            bits = (bits & 0x33) + (bits >> 2 & 0x33);
-            lit += (bits & 15) + (bits >> 4);
+            const gn_vi bits = gn_load_bytes(c->bits + first / 8 * c->job->receivers->padded + i);
+            lit += gn_popcount(bits & ((1 << GN_MIN(taps - first, 8)) - 1));
         }
         gn_store_bytes(c->visibility + i, gn_round(gn_to_float(lit) * (255 / (float)taps)));
     }
@@ -318,6 +313,6 @@ bool gn_cast_pcss(const gn_shadow_job *job, uint8_t *visibility, gn_error *err)
             break;
     }
     counting c = {job, scratch->bytes.items, visibility};
-    gn_parallel(job->shop->team, job->receivers->group_count, count_group, &c);
+    gn_each_reached_group(job, count_group, &c);
     return gn_smooth(job, visibility, err);
 }

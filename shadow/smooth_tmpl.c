@@ -6,6 +6,8 @@
 /* A neighbour that differs by more is taken to lie across an edge. */
 enum { GRAIN = 56 };
 
+enum { MARGIN = 4 }; /* on the left: a whole word, since rows are read in words */
+
 typedef struct smoothing {
     const gn_shadow_job *job;
     uint8_t *visibility;
@@ -16,16 +18,12 @@ typedef struct smoothing {
 static uint8_t *corner_of(const smoothing *s, const gn_patch *patch)
 {
     return s->picture + (ptrdiff_t)(patch->y - s->job->receivers->top + 1) * s->pitch + patch->x +
-           4;
+           MARGIN;
 }
 
-static void spread_group(void *context, size_t index, int thread)
+static void spread_group(const void *context, const gn_group *group)
 {
-    (void)thread;
     const smoothing *s = context;
-    const gn_group *group = &s->job->receivers->groups[index];
-    if (!gn_job_reaches(s->job, group->center, group->radius))
-        return;
     GN_EACH (const gn_patch, patch, &group->patches) {
         const uint8_t *values = s->visibility + group->first + patch->first;
         uint8_t *corner = corner_of(s, patch);
@@ -43,11 +41,11 @@ GN_INLINE gn_vi smoothed(const smoothing *s, const gn_patch *patch, int i, gn_vi
 {
     const gn_vi pixel = gn_pixel_of_place(gn_patch_place(patch, i));
     const gn_vi at =
-        (pixel >> 4) * s->pitch + (pixel & 15) + 3; /* one to the left, from 4 before */
+        (pixel >> 4) * s->pitch + (pixel & 15) + (MARGIN - 1); /* of the left neighbour */
     gn_vi sum = {0}, count = {0};
     for (ptrdiff_t row = -1; row <= 1; row++) {
         gn_vi words[2];
-        gn_gather2(corner_of(s, patch) + row * s->pitch - 4, at >> 2, words);
+        gn_gather2(corner_of(s, patch) + row * s->pitch - MARGIN, at >> 2, words);
         const gn_vu shift = (gn_vu)(at & 3) << 3;
         const gn_vi three =
             (gn_vi)((gn_vu)words[0] >> shift | (gn_vu)words[1] << 8 << (24 - shift));
@@ -61,13 +59,9 @@ GN_INLINE gn_vi smoothed(const smoothing *s, const gn_patch *patch, int i, gn_vi
     return gn_round(gn_to_float(sum) / gn_to_float(count));
 }
 
-static void smooth_group(void *context, size_t index, int thread)
+static void smooth_group(const void *context, const gn_group *group)
 {
-    (void)thread;
     const smoothing *s = context;
-    const gn_group *group = &s->job->receivers->groups[index];
-    if (!gn_job_reaches(s->job, group->center, group->radius))
-        return;
     GN_EACH (const gn_patch, patch, &group->patches) {
         uint8_t *values = s->visibility + group->first + patch->first;
         if (gn_bytes_are(values, patch->padded, 0) || gn_bytes_are(values, patch->padded, 255))
@@ -75,6 +69,19 @@ static void smooth_group(void *context, size_t index, int thread)
         for (int i = 0; i < patch->padded; i += GN_LANES)
             gn_store_bytes(values + i, smoothed(s, patch, i, gn_load_bytes(values + i)));
     }
+}
+
+/* Otherwise the border between two bands would show as a faint line. */
+static void repeat_edges(const smoothing *s)
+{
+    const gn_receivers *receivers = s->job->receivers;
+    const ptrdiff_t pitch = s->pitch, height = receivers->height;
+    for (uint8_t *row = s->picture + pitch; row <= s->picture + height * pitch; row += pitch) {
+        row[MARGIN - 1] = row[MARGIN];
+        row[MARGIN + receivers->width] = row[MARGIN + receivers->width - 1];
+    }
+    memcpy(s->picture, s->picture + pitch, pitch);
+    memcpy(s->picture + (height + 1) * pitch, s->picture + height * pitch, pitch);
 }
 
 bool gn_smooth(const gn_shadow_job *job, uint8_t *visibility, gn_error *err)
@@ -88,7 +95,8 @@ bool gn_smooth(const gn_shadow_job *job, uint8_t *visibility, gn_error *err)
                    .picture = memset(job->shop->scratch->picture.items, 255, size),
                    .pitch = pitch};
     s.visibility = visibility;
-    gn_parallel(job->shop->team, receivers->group_count, spread_group, &s);
-    gn_parallel(job->shop->team, receivers->group_count, smooth_group, &s);
+    gn_each_reached_group(job, spread_group, &s);
+    repeat_edges(&s);
+    gn_each_reached_group(job, smooth_group, &s);
     return true;
 }

@@ -13,6 +13,7 @@
 #define gn_footprint_in_run GN_FN(gn_footprint_in_run)
 #define gn_page_visit GN_FN(gn_page_visit)
 #define gn_page_compare GN_FN(gn_page_compare)
+#define gn_each_reached_group GN_FN(gn_each_reached_group)
 #define gn_page_draw GN_FN(gn_page_draw)
 
 #define gn_page_open GN_FN(gn_page_open)
@@ -138,6 +139,10 @@ static inline bool gn_job_reaches(const gn_shadow_job *job, const float center[3
 {
     return job->everywhere || gn_plan_reaches(job->plan, center, radius);
 }
+
+/* Runs `task` in parallel on the groups that the light reaches. */
+typedef void gn_group_task(const void *context, const gn_group *group);
+void gn_each_reached_group(const gn_shadow_job *job, gn_group_task *task, const void *context);
 
 /* The blocks of one row, among `blocks`, that hold something other than the patch itself. A planar
  * block of the very triangle that the patch lies on cannot shadow it, unless the plane bias is off:

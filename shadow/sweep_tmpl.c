@@ -234,6 +234,27 @@ bool gn_sweep_run(gn_sweep *sweep, gn_error *err)
     return gn_workshop_check(shop, err);
 }
 
+typedef struct group_loop {
+    const gn_shadow_job *job;
+    gn_group_task *task;
+    const void *context;
+} group_loop;
+
+static void run_if_reached(void *context, size_t index, int thread)
+{
+    (void)thread;
+    const group_loop *loop = context;
+    const gn_group *group = &loop->job->receivers->groups[index];
+    if (gn_job_reaches(loop->job, group->center, group->radius))
+        loop->task(loop->context, group);
+}
+
+void gn_each_reached_group(const gn_shadow_job *job, gn_group_task *task, const void *context)
+{
+    gn_parallel(job->shop->team, job->receivers->group_count, run_if_reached,
+                &(group_loop){job, task, context});
+}
+
 bool gn_shadow_cast(const gn_shadow_job *job, uint8_t *visibility, gn_error *err)
 {
     if (job->plan->desc.mode == GN_SHADOW_EXACT)
