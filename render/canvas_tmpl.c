@@ -90,6 +90,12 @@ GN_INLINE gn_vi pack(gn_v3 color)
     return to_byte(color.x) | to_byte(color.y) << 8 | to_byte(color.z) << 16;
 }
 
+void gn_canvas_fill(gn_canvas *canvas, gn_v3 color)
+{
+    canvas->state = GN_CANVAS_FILLED;
+    canvas->fill_bytes = (uint32_t)pack(color)[0] | 0xff000000;
+}
+
 /* Writes the encoded pixels of vector `v`. */
 GN_INLINE void encode(const gn_canvas *canvas, int v, char *to)
 {
@@ -133,10 +139,11 @@ void gn_canvas_write(gn_canvas *canvas, int x, int y)
     if (canvas->state == GN_CANVAS_EMPTY && !bytes)
         start_sums(canvas, false);
     /* The two most common blocks are spared the rest. */
-    if (canvas->state == GN_CANVAS_EMPTY)
+    const uint32_t plain =
+        canvas->state == GN_CANVAS_FILLED ? canvas->fill_bytes : canvas->background_bytes;
+    if (canvas->state <= GN_CANVAS_FILLED)
         for (size_t v = 0; v < GN_PATCH_VECTORS; v++)
-            gn_storei((int32_t *)block + v * GN_LANES,
-                      gn_splati((int32_t)canvas->background_bytes));
+            gn_storei((int32_t *)block + v * GN_LANES, gn_splati((int32_t)plain));
     else if (canvas->state == GN_CANVAS_WHOLE && bytes && !canvas->alphas)
         for (size_t v = 0; v < GN_PATCH_VECTORS; v++)
             gn_storei((int32_t *)block + v * GN_LANES,
@@ -149,9 +156,12 @@ void gn_canvas_write(gn_canvas *canvas, int x, int y)
     char *to = gn_output_at(canvas->band, output, x, y);
     const size_t stride = gn_output_stride(canvas->band, output);
     for (int i = 0; i < GN_MIN(GN_BLOCK_HEIGHT, band->top + band->height - y);
-         i++, to += stride, block += row)
+         i++, to += stride, block += row) {
+        if (x + GN_BLOCK_WIDTH < band->width)
+            __builtin_prefetch(to + row, 1); /* for the next block */
         if (kept == 64)
             memcpy(to, block, 64); /* a size that the compiler can see */
         else
             memcpy(to, block, kept);
+    }
 }

@@ -1,6 +1,7 @@
 /* Lights a surface. A white matte surface that faces a light of intensity 1 shows 1, so the BRDFs
  * here are the usual ones times pi. */
 
+#include "base/vec.h"
 #include "render/sample.h"
 #include "render/surface.h"
 
@@ -10,7 +11,7 @@ typedef struct shining {
     const uint8_t *visibility; /* NULL if it is all lit */
     int face;
     bool no_normals; /* bare points take light from any side */
-    float faintest;  /* the N.H below which a Phong highlight is under 2^-12 */
+    float faintest;  /* as in gn_item */
 
     gn_v3 to_light[GN_PATCH_VECTORS];
     gn_vf strength[GN_PATCH_VECTORS]; /* falloff x cone x N.L */
@@ -83,12 +84,34 @@ GN_INLINE void find_half_angles(const gn_surface *s, shining *restrict sh, gn_sp
     }
 }
 
+/* An upper bound on N.H over a patch with one normal: L + V strays from its value at the centre by
+ * no more than the angles that the patch subtends at the light and at the eye. */
+static float closest_to_highlight(const gn_surface *s, const gn_lamp *lamp)
+{
+    const gn_patch *patch = s->patch;
+    const gn_vec3 center = gn_vec3_from(patch->center);
+    const gn_vec3 ways[2] = {s->band->receivers.lens.perspective ? gn_scale(center, -1)
+                                                                 : (gn_vec3){0, 0, -1},
+                             lamp->plan.perspective ? gn_sub(gn_vec3_from(lamp->position), center)
+                                                    : gn_vec3_from(lamp->to_light)};
+    const double per_eye = 1 / gn_length(ways[0]), per_light = 1 / gn_length(ways[1]);
+    const double stray =
+        1.1 * patch->radius *
+        (s->band->receivers.lens.perspective * per_eye + lamp->plan.perspective * per_light);
+    const gn_vec3 half = gn_step(gn_scale(ways[0], per_eye), ways[1], per_light);
+    const double least = gn_length(half) - stray;
+    return stray < 0.1 && least > 0
+               ? (float)((fabs(gn_dot(half, gn_vec3_from(patch->smooth))) + stray) / least + 1e-3)
+               : 1;
+}
+
 /* Leaves the specular term in `nh`; false if there is none. */
 static bool find_highlight(gn_surface *s, shining *restrict sh, gn_spots *at)
 {
     const float shininess = s->item->material->shininess, specular = s->item->material->specular,
                 faintest = sh->faintest;
-    if (faintest > 1)
+    if (faintest > 1 ||
+        (s->patch->even && at == &s->at && closest_to_highlight(s, sh->lamp) < faintest))
         return false;
     find_half_angles(s, sh, at, false);
     gn_vf most = gn_splat(-1), exponents[GN_PATCH_VECTORS];
@@ -217,11 +240,13 @@ static void add_light(gn_surface *restrict s, shining *restrict sh)
     for (int v = 0; sh->face && v < s->vectors; v++)
         sh->reflected[v] = gn_v3_scale(
             sh->reflected[v], gn_keep(in_face(sh->lamp, sh->face, s->at.position[v]), gn_splat(1)));
-    for (int v = 0; sh->visibility && v < s->vectors; v++)
-        sh->reflected[v] = gn_v3_scale(sh->reflected[v], visibility_at(sh, v));
+
     const gn_v3 radiance = gn_v3_rgb(sh->lamp->radiance);
-    for (int v = 0; v < s->vectors; v++)
-        s->color[v] = gn_v3_add(s->color[v], gn_v3_mul(sh->reflected[v], radiance));
+    for (int v = 0; v < s->vectors; v++) {
+        const gn_v3 light = gn_v3_mul(sh->reflected[v], radiance);
+        s->color[v] = gn_v3_add(s->color[v],
+                                sh->visibility ? gn_v3_scale(light, visibility_at(sh, v)) : light);
+    }
 }
 
 /* The surroundings in a mirror of some roughness, with a mean of about 1: a bright sky over a
@@ -326,15 +351,27 @@ static void start_color(gn_surface *s, bool ambient)
         s->color[v] = gn_v3_mul(s->albedo[v], factor);
 }
 
+bool gn_surface_is_plain(const gn_surface *s, const gn_terms *terms)
+{
+    const gn_material *m = s->item->material;
+    if (s->band->frame->settings.shading != GN_SHADING_PHONG || m->maps[GN_MAP_COLOR].texture ||
+        s->item->mesh->colors || m->color_from_position || m->shadow_catcher ||
+        gn_material_blends(m))
+        return false;
+    shining sh;
+    for (size_t i = 0; i < terms->lamp_count && !m->unlit; i++)
+        if (aim(s, terms->lamps[i], &sh))
+            return false;
+    return true;
+}
+
 void gn_surface_light(gn_surface *s, const gn_terms *terms)
 {
     const gn_material *m = s->item->material;
     shining sh;
     sh.face = terms->face;
     sh.no_normals = s->item->mesh->geometry.point_radius > 0 && !s->item->mesh->normals;
-    sh.faintest = 2;
-    if (m->specular > 0 && !sh.no_normals)
-        sh.faintest = m->shininess > 0.2f ? gn_vexp2(gn_splat(-12 / m->shininess))[0] : -1;
+    sh.faintest = sh.no_normals ? 2 : s->item->faintest;
     if (m->shadow_catcher) {
         catch_shadows(s, terms, &sh);
         return;

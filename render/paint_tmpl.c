@@ -102,6 +102,17 @@ static bool catches_nothing(const easel *e)
     return true;
 }
 
+/* One vector stands for the whole block. */
+static void paint_plain(easel *e)
+{
+    gn_surface *s = &e->surface;
+    s->vectors = 1;
+    s->albedo[0] = gn_v3_rgb(s->item->material->color);
+    gn_surface_light(s, &(gn_terms){.ambient = true});
+    expose(e->painting, s);
+    gn_canvas_fill(&e->canvas, s->color[0]);
+}
+
 static void paint_patch(easel *e)
 {
     gn_surface *s = &e->surface;
@@ -113,6 +124,11 @@ static void paint_patch(easel *e)
     }
     if (material->shadow_catcher && catches_nothing(e))
         return;
+    if (kind == GN_OUTPUT_COLOR && s->patch->whole && !e->painting->output->floats &&
+        gn_canvas_is_empty(&e->canvas) && gn_surface_is_plain(s, &e->terms)) {
+        paint_plain(e);
+        return;
+    }
     gn_surface_load(s);
     if (kind == GN_OUTPUT_ALBEDO) {
         memcpy(s->color, s->albedo, s->vectors * sizeof *s->color);

@@ -139,6 +139,10 @@ static void place_draw(const gn_setup *setup, gn_transform to_world, gn_draw *dr
     item->slack = (float)((gn_length(gn_transform_column(&draw->transform, 3)) +
                            gn_length(gn_box_center(draw->box)) + gn_box_radius(draw->box)) *
                           0x1p-22);
+    const gn_material *m = item->material;
+    item->faintest = m->specular <= 0   ? 2
+                     : m->shininess > 0 ? (float)gn_pow(0x1p-12 / m->specular, 1 / m->shininess)
+                                        : -1;
     item->front_only = gn_view_culled_side(&setup->camera, draw) > 0;
 }
 

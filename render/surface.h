@@ -4,6 +4,7 @@
 #include "render/band.h"
 
 #define gn_surface_load GN_FN(gn_surface_load)
+#define gn_surface_is_plain GN_FN(gn_surface_is_plain)
 #define gn_surface_light GN_FN(gn_surface_light)
 
 /* Points to be lit. */
@@ -48,6 +49,9 @@ typedef struct gn_terms {
     size_t lamp_count;
     int face; /* above 0: only where that face of a point light's cube shines */
 } gn_terms;
+
+/* Whether it has the material's own colour all over, under nothing but an even ambient light. */
+bool gn_surface_is_plain(const gn_surface *surface, const gn_terms *terms);
 
 /* Sets `color`; for a shadow catcher, `alpha` instead: the share of its light that is blocked. */
 void gn_surface_light(gn_surface *surface, const gn_terms *terms);

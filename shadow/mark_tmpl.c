@@ -267,7 +267,9 @@ static bool mark_run(const gn_sweep *sweep, const gn_patch *patch, int run, size
                           .first = first,
                           .run = (uint8_t)run,
                           .face = (uint8_t)face,
-                          .level = (uint8_t)gn_sweep_level_of(sweep, patch + run / 2, face)};
+                          .level = (uint8_t)gn_sweep_level_of(sweep, patch, face)};
+        if (run > 1 && gn_sweep_level_of(sweep, patch + run - 1, face) != f.level)
+            return false;
         const finding found = survey_hull(sweep, &f);
         if (found == SPLIT && run > 1)
             return false;

@@ -358,9 +358,22 @@ static void no_light_leaks_into_a_closed_room(void **state)
     }
 }
 
+/* Per pixel, a number that differs between neighbouring levels: the hue of their tint. */
+static const float *draw_levels(studio *s)
+{
+    s->settings.shadow.fade = 1;
+    float *tints = draw(s, GN_OUTPUT_LEVELS);
+    s->settings.shadow.fade = 0;
+    EACH_PIXEL (s, x, y, i) {
+        const float *rgb = tints + 4 * (size_t)i;
+        tints[i] = (rgb[0] + 3 * rgb[1]) / (rgb[0] + rgb[1] + rgb[2] + 1e-20f);
+    }
+    return tints;
+}
+
 /* Moving by whole pixels shows the same floor points, so any change is shimmer. Under a nearby
- * light the level varies over the floor, and the few patches at a border between two may change
- * sides. */
+ * light the level varies over the floor, and a patch at a border between two may change sides,
+ * which sharpens or softens its edges. Nothing else may change. */
 static void shadows_stay_put_when_the_camera_moves(void **state)
 {
     studio *s = *state;
@@ -370,15 +383,17 @@ static void shadows_stay_put_when_the_camera_moves(void **state)
         look_at_floor(s);
         add_ball(s, (gn_vec3){0.5, 2, 0}, 1, 8);
         add_light(s, light_at((gn_light_type)(round % 3), (gn_vec3){2, 9, 1}));
-        const float *first = draw(s, GN_OUTPUT_SHADOW);
+        const float *first = draw(s, GN_OUTPUT_SHADOW), *first_levels = draw_levels(s);
         assert_true(mean_shadow(s) < 0.95);
         for (int step = 1; step < 8; step++) {
             s->camera.position.x = s->camera.target.x = step / 20.0;
-            const float *moved = draw(s, GN_OUTPUT_SHADOW);
-            int changed = 0;
+            const float *moved = draw(s, GN_OUTPUT_SHADOW), *levels = draw_levels(s);
             EACH_PIXEL (s, x, y, i)
-                changed += x >= step && fabsf(moved[i - step] - first[i]) > 0.02f;
-            assert_in_range(changed, 0, round % 3 ? 80 : 0);
+                if (x >= step) {
+                    const bool crossed =
+                        round % 3 && fabsf(levels[i - step] - first_levels[i]) > 0.05f;
+                    assert_pixel(moved[i - step], first[i], crossed ? 0.4 : 0.02);
+                }
         }
     }
 }
