@@ -8,6 +8,7 @@ sources += files(
 kernel_sources += files(
   'canvas_tmpl.c',
   'describe_tmpl.c',
+  'environment_tmpl.c',
   'facet_tmpl.c',
   'frame_tmpl.c',
   'light_tmpl.c',

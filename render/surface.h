@@ -5,6 +5,7 @@
 
 #define gn_surface_load GN_FN(gn_surface_load)
 #define gn_surface_is_plain GN_FN(gn_surface_is_plain)
+#define gn_surface_reflect_environment GN_FN(gn_surface_reflect_environment)
 #define gn_surface_light GN_FN(gn_surface_light)
 
 /* Points to be lit. */
@@ -42,6 +43,22 @@ typedef struct gn_surface {
 /* Evaluates the material. The fields down to `vectors` must be set. */
 void gn_surface_load(gn_surface *surface);
 
+static inline void gn_spots_find_eye(const gn_surface *s, gn_spots *restrict at)
+{
+    if (at->has_eye)
+        return;
+    at->has_eye = true;
+    const bool perspective = s->band->receivers.lens.perspective;
+    for (int v = 0; v < s->vectors; v++)
+        at->to_eye[v] =
+            perspective ? gn_v3_scale(at->position[v],
+                                      -gn_inverse_sqrt(gn_v3_dot(at->position[v], at->position[v])))
+                        : (gn_v3){gn_splat(0), gn_splat(0), gn_splat(-1)};
+}
+
+/* Sets `color` to what the surface emits and what it reflects of the ambient light. */
+void gn_surface_reflect_environment(gn_surface *s);
+
 /* Which terms to add up. */
 typedef struct gn_terms {
     bool ambient; /* and what the surface emits */
@@ -51,7 +68,7 @@ typedef struct gn_terms {
 } gn_terms;
 
 /* Whether it has the material's own colour all over, under nothing but an even ambient light. */
-bool gn_surface_is_plain(const gn_surface *surface, const gn_terms *terms);
+bool gn_surface_is_plain(const gn_surface *s, const gn_terms *terms);
 
 /* Sets `color`; for a shadow catcher, `alpha` instead: the share of its light that is blocked. */
 void gn_surface_light(gn_surface *surface, const gn_terms *terms);
