@@ -5,14 +5,15 @@
 #include "shadow/fragment.h"
 
 #define gn_patch_describe GN_FN(gn_patch_describe)
-#define gn_patch_describe_flat GN_FN(gn_patch_describe_flat)
+#define gn_patch_describe_even GN_FN(gn_patch_describe_even)
 #define gn_patch_enclose GN_FN(gn_patch_enclose)
 
-/* Fills in the words from GN_WORD_NORMAL on, and the patch's bounds on them. */
-void gn_patch_describe(gn_patch *patch, const gn_setup *setup, int32_t *words);
+/* For a patch on one triangle, fills in the normals. False if its shading normal varies. */
+bool gn_patch_describe_even(gn_patch *patch, const gn_setup *setup);
 
-/* The same for a patch without words. False if its triangle's shading normal varies. */
-bool gn_patch_describe_flat(gn_patch *patch, const gn_setup *setup);
+/* Finds the plane, if there is one, and fills in the words from GN_WORD_NORMAL on with the patch's
+ * bounds on them. An even patch needs none, unless it turns out not to be planar. */
+void gn_patch_describe(gn_patch *patch, const gn_setup *setup, int32_t *words);
 
 /* Fills in the centre and the radius. */
 void gn_patch_enclose(gn_patch *patch, const gn_lens *lens);

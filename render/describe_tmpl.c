@@ -30,7 +30,7 @@ GN_INLINE gn_vf relief_at(const gn_facet *f, const corner_normals *normals, gn_w
 }
 
 /* Fills in the relief, and the shading normals of the side that is seen. */
-static void interpolate(gn_patch *patch, const gn_setup *setup, const gn_facets *facets,
+static void interpolate(gn_patch *patch, const gn_setup *setup, gn_facets *facets,
                         float *restrict reliefs, gn_v3 *restrict smooth)
 {
     const gn_item item = setup->items.items[patch->draw];
@@ -43,6 +43,7 @@ static void interpolate(gn_patch *patch, const gn_setup *setup, const gn_facets 
     for (int v = 0; v < facets->distinct_count; v++)
         normals[v] = load_normals(item.mesh, &facets->distinct[v]);
     gn_facets_deal(facets, normals, sizeof *normals);
+    gn_facets_deal(facets, facets->items, sizeof *facets->items);
     for (int v = 0; v < vectors; v++)
         weights[v] = gn_facet_weights(&facets->items[v & facets->mask], points[v]);
     gn_vf highest = {0};
@@ -84,9 +85,12 @@ static void first_lane(float out[3], gn_v3 v)
     out[2] = v.z[0];
 }
 
-/* For a patch on one triangle: false if its shading normal varies. */
-static bool describe_even(gn_patch *patch, const gn_item *item, const gn_facet *f)
+bool gn_patch_describe_even(gn_patch *patch, const gn_setup *setup)
 {
+    const gn_item *item = &setup->items.items[patch->draw];
+    gn_facets facets;
+    gn_facets_load(&facets, setup, patch);
+    const gn_facet *f = facets.distinct;
     gn_v3 smooth = f->normal;
     if (item->mesh->geometry.point_radius > 0)
         return false;
@@ -102,15 +106,6 @@ static bool describe_even(gn_patch *patch, const gn_item *item, const gn_facet *
     first_lane(patch->smooth, gn_v3_negate_where(f->back, smooth));
     patch->bend = sqrtf(gn_v3_dot(apart, apart)[0]);
     return true;
-}
-
-bool gn_patch_describe_flat(gn_patch *patch, const gn_setup *setup)
-{
-    gn_facets facets;
-    gn_facets_load(&facets, setup, patch);
-    patch->planar = patch->even =
-        describe_even(patch, &setup->items.items[patch->draw], facets.items);
-    return patch->even;
 }
 
 /* Tries the plane with the patch's normal through its first fragment. It has to hold them all, and
@@ -149,22 +144,21 @@ void gn_patch_describe(gn_patch *patch, const gn_setup *setup, int32_t *words)
     const gn_item *item = &setup->items.items[patch->draw];
     const ptrdiff_t stride = patch->padded;
     const int vectors = patch->padded / GN_LANES;
+    if (patch->even && find_plane(patch, &setup->stage.lens))
+        return;
+    patch->even = false;
     gn_facets facets;
     gn_facets_load(&facets, setup, patch);
-    if (patch->id && describe_even(patch, item, facets.items) &&
-        find_plane(patch, &setup->stage.lens)) {
-        patch->planar = patch->even = true;
-        return;
-    }
     gn_v3 faces[GN_PATCH_VECTORS], smooth[GN_PATCH_VECTORS];
     gn_vrange box[3] = {gn_vrange_empty(), gn_vrange_empty(), gn_vrange_empty()};
-    for (int v = 0; v < facets.count; v++) {
-        const gn_v3 n = gn_v3_negate_where(facets.items[v].back, facets.items[v].normal);
+    for (int v = 0; v < facets.distinct_count; v++) {
+        const gn_v3 n = gn_v3_negate_where(facets.distinct[v].back, facets.distinct[v].normal);
         faces[v] = (gn_v3){gn_clamp(n.x, -1, 1), gn_clamp(n.y, -1, 1), gn_clamp(n.z, -1, 1)};
         gn_vrange_widen(&box[0], faces[v].x);
         gn_vrange_widen(&box[1], faces[v].y);
         gn_vrange_widen(&box[2], faces[v].z);
     }
+    gn_facets_deal(&facets, faces, sizeof *faces);
     bound_normals(patch, box);
     patch->planar = patch->spread < ROUNDING && item->mesh->geometry.point_radius == 0 &&
                     find_plane(patch, &setup->stage.lens);

@@ -31,6 +31,7 @@ typedef struct gn_facets {
     gn_vi lanes[GN_PATCH_VECTORS]; /* of `few`, per fragment */
 } gn_facets;
 
+/* Fills in `distinct`; the items are yet to be dealt. */
 void gn_facets_load(gn_facets *facets, const gn_setup *setup, const gn_patch *patch);
 
 /* Turns a table of structs of vectors, with an entry per `distinct`, into one per item. */

@@ -93,5 +93,4 @@ void gn_facets_load(gn_facets *facets, const gn_setup *setup, const gn_patch *pa
         load_triangles(facets->items, triangles, facets->distinct_count, setup, patch->draw);
     if (few)
         facets->few = facets->items[0];
-    gn_facets_deal(facets, facets->items, sizeof *facets->items);
 }

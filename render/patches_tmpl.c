@@ -65,12 +65,33 @@ static const gn_setup *setup_of(const gn_collector *c)
     return &c->band->renderer->setup;
 }
 
+static bool holds(const gn_draw *draw, uint32_t id)
+{
+    return id - draw->first_id < draw->geometry->triangle_count;
+}
+
+/* Things mostly stand before a backdrop, so the draw before last comes round again. */
 static const gn_draw *draw_of(gn_collector *c, uint32_t id)
 {
     const gn_draws *draws = &setup_of(c)->stage.draws;
-    if (id - draws->items[c->draw].first_id >= draws->items[c->draw].geometry->triangle_count)
-        c->draw = gn_draw_of_id(draws, id);
+    if (!holds(&draws->items[c->draw], id)) {
+        const uint32_t last = c->draw;
+        c->draw =
+            holds(&draws->items[c->draw_before], id) ? c->draw_before : gn_draw_of_id(draws, id);
+        c->draw_before = last;
+    }
     return &draws->items[c->draw];
+}
+
+/* The start of a patch on one triangle of the current draw. */
+static const gn_patch *on_triangle(gn_collector *c, uint32_t id)
+{
+    gn_patch *known = &c->known[id % GN_COUNT(c->known)];
+    if (known->id != id) {
+        *known = (gn_patch){.draw = c->draw, .id = id};
+        known->even = known->planar = gn_patch_describe_even(known, setup_of(c));
+    }
+    return known;
 }
 
 static float depth_tolerance(const gn_lens *lens, float nearness)
@@ -119,12 +140,11 @@ GN_INLINE void add_patch(gn_collector *c, gn_patch *patch)
     c->group->failed |= !GN_PUSH(&c->group->patches, *patch);
 }
 
-static void add_fragments(gn_collector *c, gn_patch patch, const fragments *list, int first,
+static void add_fragments(gn_collector *c, gn_rect block, const fragments *list, int first,
                           int count)
 {
-    patch.count = (uint8_t)count;
-    patch.padded = (uint8_t)((count + GN_PATCH_PADDING - 1) & -GN_PATCH_PADDING);
-    int32_t *words = gn_arena_take(c->arena, sizeof *words * GN_WORD_COUNT * patch.padded);
+    const int padded = (count + GN_PATCH_PADDING - 1) & -GN_PATCH_PADDING;
+    int32_t *words = gn_arena_take(c->arena, sizeof *words * GN_WORD_COUNT * padded);
     if (!words) {
         c->group->failed = true;
         return;
@@ -133,22 +153,26 @@ static void add_fragments(gn_collector *c, gn_patch patch, const fragments *list
                   all_samples = (1 << c->band->sight.samples) - 1;
     gn_vmask one_id = gn_splati(-1), full = one_id;
     gn_vrange nearness = gn_vrange_empty();
-    for (int i = 0; i < patch.padded; i += GN_LANES) {
+    for (int i = 0; i < padded; i += GN_LANES) {
         gn_vi found[FOUND_WORDS];
         for (int k = 0; k < FOUND_WORDS; k++) {
             const int32_t *from = list->words[k] + first;
             found[k] =
                 gn_selecti(gn_ramp(i) < count, gn_loadi(from + i), gn_splati(from[count - 1]));
-            gn_storei(words + (ptrdiff_t)k * patch.padded + i, found[k]);
+            gn_storei(words + (ptrdiff_t)k * padded + i, found[k]);
         }
         one_id &= found[GN_WORD_ID] == id;
         gn_vrange_widen(&nearness, (gn_vf)found[GN_WORD_NEARNESS]);
         full &= (found[GN_WORD_PLACE] >> 16 & 0xffff) == all_samples;
     }
+    gn_patch patch = gn_all(one_id) ? *on_triangle(c, (uint32_t)id) : (gn_patch){.draw = c->draw};
     patch.words = words;
-    patch.id = gn_all(one_id) ? (uint32_t)id : 0;
+    patch.x = (uint16_t)block.left;
+    patch.y = (uint16_t)block.top;
+    patch.count = (uint8_t)count;
+    patch.padded = (uint8_t)padded;
     patch.whole = count == GN_BLOCK_PIXELS && gn_all(full);
-    patch.draw = c->draw;
+
     patch.far = gn_lowest(nearness.low);
     patch.near = gn_highest(nearness.high);
     gn_patch_describe(&patch, setup_of(c), words);
@@ -156,27 +180,21 @@ static void add_fragments(gn_collector *c, gn_patch patch, const fragments *list
 }
 
 /* A planar block on a flat triangle needs no fragments of its own. */
-static bool add_flat(gn_collector *c, gn_patch corner, const gn_tile *tile, int column, int row)
+static bool add_flat(gn_collector *c, gn_rect block, const gn_tile *tile, int column, int row)
 {
     const uint32_t id = (uint32_t)tile->owner[row][column];
     draw_of(c, id);
-    if (id != c->flat.id) {
-        c->flat = (gn_patch){.count = GN_BLOCK_PIXELS,
-                             .padded = GN_BLOCK_PIXELS,
-                             .whole = true,
-                             .draw = c->draw,
-                             .id = id};
-        c->is_flat = gn_patch_describe_flat(&c->flat, setup_of(c));
-    }
-    gn_patch patch = c->flat;
+    gn_patch patch = *on_triangle(c, id);
     patch.far = tile->far[row][column];
     patch.near = tile->near[row][column];
-    if (!c->is_flat ||
+    if (!patch.even ||
         patch.near - patch.far > depth_tolerance(&c->band->receivers.lens, patch.far))
         return false;
     const gn_plane *plane = &tile->planes[row][column];
-    patch.x = corner.x;
-    patch.y = corner.y;
+    patch.x = (uint16_t)block.left;
+    patch.y = (uint16_t)block.top;
+    patch.count = patch.padded = GN_BLOCK_PIXELS;
+    patch.whole = true;
     patch.plane[0] = plane->dx;
     patch.plane[1] = plane->dy;
     patch.plane[2] = (float)(column * GN_BLOCK_WIDTH) * plane->dx + plane->at_origin +
@@ -188,10 +206,10 @@ static bool add_flat(gn_collector *c, gn_patch corner, const gn_tile *tile, int 
 void gn_patches_from_block(gn_collector *c, gn_tile *tile, int column, int row)
 {
 
-    const gn_patch corner = {.x = (uint16_t)(c->pixels.left + column * GN_BLOCK_WIDTH),
-                             .y = (uint16_t)(c->pixels.top + row * GN_BLOCK_HEIGHT)};
+    const gn_rect block = {.left = c->pixels.left + column * GN_BLOCK_WIDTH,
+                           .top = c->pixels.top + row * GN_BLOCK_HEIGHT};
     if (gn_tile_is_planar(tile, column, row) &&
-        (tile->owner[row][column] == 0 || add_flat(c, corner, tile, column, row)))
+        (tile->owner[row][column] == 0 || add_flat(c, block, tile, column, row)))
         return;
     gn_tile_expand(tile, (gn_rect){column, row, column, row});
     fragments found, taken;
@@ -205,7 +223,6 @@ void gn_patches_from_block(gn_collector *c, gn_tile *tile, int column, int row)
     while (found.count > 0) {
         take_alike(c, &found, &taken);
         for (int first = 0; first < taken.count; first += GN_PATCH_FRAGMENTS)
-            add_fragments(c, corner, &taken, first,
-                          GN_MIN(taken.count - first, GN_PATCH_FRAGMENTS));
+            add_fragments(c, block, &taken, first, GN_MIN(taken.count - first, GN_PATCH_FRAGMENTS));
     }
 }

@@ -305,6 +305,7 @@ void gn_surface_load(gn_surface *s)
     at.facets.mask = 0;
     if (sets || s->item->mesh->colors || m->color_from_position || gouraud) {
         gn_facets_load(&at.facets, &s->band->renderer->setup, s->patch);
+        gn_facets_deal(&at.facets, at.facets.items, sizeof *at.facets.items);
         for (int v = 0; v < s->vectors; v++)
             at.weights[v] = gn_facet_weights(facet_at(&at, v), s->at.position[v]);
     }
