@@ -138,7 +138,7 @@ static void color_from_position(gn_surface *s, const sites *at)
     }
 }
 
-static void load_albedo(gn_surface *restrict s, const sites *at)
+static void load_albedo(gn_surface *restrict s, const sites *at, const float *colors)
 {
     const gn_material *m = s->item->material;
     const bool blends = m->alpha_mode == GN_ALPHA_BLEND;
@@ -149,9 +149,9 @@ static void load_albedo(gn_surface *restrict s, const sites *at)
         s->albedo[v] = gn_v3_mul(t.items[v & t.mask].rgb, factor);
     for (int v = 0; s->patch->layer > 0 && v < s->vectors; v++)
         s->alpha[v] = blends ? gn_saturate(t.items[v & t.mask].alpha * m->alpha) : gn_splat(1);
-    if (s->item->mesh->colors)
-        interpolate_quads(s, s->item->mesh->colors, at, t.items);
-    for (int v = 0; s->item->mesh->colors && v < s->vectors; v++) {
+    if (colors)
+        interpolate_quads(s, colors, at, t.items);
+    for (int v = 0; colors && v < s->vectors; v++) {
         const gn_texel vertex = t.items[v];
         s->albedo[v] = gn_v3_mul(s->albedo[v], vertex.rgb);
         if (blends && s->patch->layer > 0)
@@ -301,9 +301,10 @@ void gn_surface_load(gn_surface *s)
     gn_patch_points(&s->band->receivers.lens, s->patch, s->at.position);
     gn_patch_smooth(s->patch, s->at.normal);
     s->at.has_eye = false;
+    const float *colors = s->item->mesh->colors;
     sites at;
-    at.facets.mask = 0;
-    if (sets || s->item->mesh->colors || m->color_from_position || gouraud) {
+    at.facets.mask = at.facets.count = at.facets.distinct_count = 0;
+    if (sets || colors || m->color_from_position || gouraud) {
         gn_facets_load(&at.facets, &s->band->renderer->setup, s->patch);
         gn_facets_deal(&at.facets, at.facets.items, sizeof *at.facets.items);
         for (int v = 0; v < s->vectors; v++)
@@ -311,7 +312,7 @@ void gn_surface_load(gn_surface *s)
     }
     GN_EACH_BIT (set, sets)
         interpolate_uvs(s, set, &at);
-    load_albedo(s, &at);
+    load_albedo(s, &at, colors);
     if (pbr)
         load_pbr(s, &at);
     if (m->transmission > 0)
