@@ -49,10 +49,12 @@ library_options = {
   'pic': true,
 }
 
+# Kernels say for themselves what goes into vectors. The compiler's guesses only add stalls.
+kernel_flags = ['-fno-tree-vectorize', '-fno-tree-slp-vectorize', '-fno-trapping-math']
 kernels = []
 foreach isa, flags : kernel_sources.length() > 0 ? isas : {}
   kernels += static_library('kernels-' + isa, kernel_sources,
-    c_args: flags + ['-DGN_ISA=' + isa, '-DGN_FOR_' + isa.to_upper()],
+    c_args: kernel_flags + flags + ['-DGN_ISA=' + isa, '-DGN_FOR_' + isa.to_upper()],
     kwargs: library_options,
   )
 endforeach

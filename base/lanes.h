@@ -7,6 +7,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -31,6 +32,10 @@ typedef uint32_t gn_vu __attribute__((vector_size(GN_LANES * 4)));
 typedef gn_vi gn_vmask; /* what a comparison gives: all bits of a lane, or none */
 
 #define GN_ALL_LANES ((1u << GN_LANES) - 1)
+
+/* Over a picture, a vector of more than eight lanes folds into rows: small things fill a squarer
+ * shape better. */
+enum { GN_LANE_ROWS = (GN_LANES + 7) / 8, GN_ROW_LANES = GN_LANES / GN_LANE_ROWS };
 
 /* Declares `array` with the lanes of `v`. Reading them back from memory is cheaper on x86 than
  * extracting them, as compilers otherwise would. */

@@ -55,20 +55,34 @@ GN_INLINE gn_vi gn_permute(gn_vi v, gn_vi lanes)
     return (gn_vi)_mm256_permutevar8x32_epi32((__m256i)v, (__m256i)lanes);
 }
 
+/* The numbers of a mask's set bits, one per hexadecimal digit. */
+#define GN_DIGIT(m, i) (((m) >> (i)&1u) * (i) << 4 * __builtin_popcount((m) & ((1u << (i)) - 1)))
+#define GN_ORDER(m)                                                                                \
+    (GN_DIGIT(m, 1) | GN_DIGIT(m, 2) | GN_DIGIT(m, 3) | GN_DIGIT(m, 4) | GN_DIGIT(m, 5) |          \
+     GN_DIGIT(m, 6) | GN_DIGIT(m, 7))
+#define GN_ORDERS_4(m) GN_ORDER(m), GN_ORDER((m) + 1), GN_ORDER((m) + 2), GN_ORDER((m) + 3)
+#define GN_ORDERS_16(m)                                                                            \
+    GN_ORDERS_4(m), GN_ORDERS_4((m) + 4), GN_ORDERS_4((m) + 8), GN_ORDERS_4((m) + 12)
+#define GN_ORDERS_64(m)                                                                            \
+    GN_ORDERS_16(m), GN_ORDERS_16((m) + 16), GN_ORDERS_16((m) + 32), GN_ORDERS_16((m) + 48)
+
 GN_INLINE gn_vi gn_compress(gn_vmask mask, gn_vi v)
 {
-    /* For each 4-bit mask, the numbers of its set bits, one per hexadecimal digit. */
-    static const uint16_t ORDERS[16] = {0x0, 0x0,  0x1,  0x10,  0x2,  0x20,  0x21,  0x210,
-                                        0x3, 0x30, 0x31, 0x310, 0x32, 0x320, 0x321, 0x3210};
-    const unsigned low = gn_bits(mask) & 15, high = gn_bits(mask) >> 4;
-    const unsigned order = ORDERS[low] | (ORDERS[high] | 0x4444u) << 4 * __builtin_popcount(low);
-    const gn_vu lanes = (order + (gn_vu){0}) >> (gn_vu){0, 4, 8, 12, 16, 20, 24, 28};
+    static const uint32_t ORDERS[256] = {GN_ORDERS_64(0), GN_ORDERS_64(64), GN_ORDERS_64(128),
+                                         GN_ORDERS_64(192)};
+    const gn_vu lanes =
+        (ORDERS[gn_bits(mask)] + (gn_vu){0}) >> (gn_vu){0, 4, 8, 12, 16, 20, 24, 28};
     return gn_permute(v, (gn_vi)lanes); /* which reads three bits of each */
 }
 
 GN_INLINE gn_vi gn_gather(const void *words, gn_vi index)
 {
     return (gn_vi)_mm256_i32gather_epi32(words, (__m256i)index, 4);
+}
+
+GN_INLINE gn_vi gn_gather_bytes(const uint8_t *bytes, gn_vi offset)
+{
+    return (gn_vi)_mm256_i32gather_epi32((const void *)bytes, (__m256i)offset, 1);
 }
 
 GN_INLINE void gn_gather2(const void *words, gn_vi index, gn_vi out[2])
@@ -127,4 +141,16 @@ GN_INLINE void gn_store_bytes(uint8_t *to, gn_vi v)
     const __m128i shorts = _mm_packs_epi32(_mm256_castsi256_si128((__m256i)v),
                                            _mm256_extracti128_si256((__m256i)v, 1));
     _mm_storeu_si64(to, _mm_packus_epi16(shorts, shorts));
+}
+
+GN_INLINE gn_vf gn_load_rows(const void *from, ptrdiff_t pitch)
+{
+    (void)pitch;
+    return _mm256_loadu_ps(from);
+}
+
+GN_INLINE void gn_store_rows(void *to, ptrdiff_t pitch, gn_vf v)
+{
+    (void)pitch;
+    _mm256_storeu_ps(to, v);
 }

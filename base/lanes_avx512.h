@@ -64,6 +64,11 @@ GN_INLINE gn_vi gn_gather(const void *words, gn_vi index)
     return (gn_vi)_mm512_i32gather_epi32((__m512i)index, words, 4);
 }
 
+GN_INLINE gn_vi gn_gather_bytes(const uint8_t *bytes, gn_vi offset)
+{
+    return (gn_vi)_mm512_i32gather_epi32((__m512i)offset, bytes, 1);
+}
+
 GN_INLINE void gn_gather2(const void *words, gn_vi index, gn_vi out[2])
 {
     const __m512i low = _mm512_i32gather_epi64(_mm512_castsi512_si256((__m512i)index), words, 4);
@@ -119,4 +124,16 @@ GN_INLINE gn_vi gn_load_bytes(const uint8_t *from)
 GN_INLINE void gn_store_bytes(uint8_t *to, gn_vi v)
 {
     _mm_storeu_si128((void *)to, _mm512_cvtepi32_epi8((__m512i)v));
+}
+
+GN_INLINE gn_vf gn_load_rows(const void *from, ptrdiff_t pitch)
+{
+    return _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_loadu_ps(from)),
+                              _mm256_loadu_ps((const float *)from + pitch), 1);
+}
+
+GN_INLINE void gn_store_rows(void *to, ptrdiff_t pitch, gn_vf v)
+{
+    _mm256_storeu_ps(to, _mm512_castps512_ps256(v));
+    _mm256_storeu_ps((float *)to + pitch, _mm512_extractf32x8_ps(v, 1));
 }

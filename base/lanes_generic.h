@@ -103,6 +103,17 @@ GN_INLINE gn_vi gn_gather(const void *words, gn_vi index)
     return out;
 }
 
+/* The word that starts at each lane's byte. */
+GN_INLINE gn_vi gn_gather_bytes(const uint8_t *bytes, gn_vi offset)
+{
+    int32_t words[GN_LANES];
+    GN_EACH_LANE (lane)
+        memcpy(&words[lane], bytes + offset[lane], sizeof *words);
+    gn_vi out;
+    memcpy(&out, words, sizeof out);
+    return out;
+}
+
 GN_INLINE void gn_gather2(const void *words, gn_vi index, gn_vi out[2])
 {
     gn_gather_words(words, index, 2, out);
@@ -136,4 +147,21 @@ GN_INLINE void gn_store_bytes(uint8_t *to, gn_vi v)
 {
     GN_EACH_LANE (lane)
         to[lane] = (uint8_t)v[lane];
+}
+
+/* Words in rows of GN_ROW_LANES, `pitch` words apart. */
+GN_INLINE gn_vf gn_load_rows(const void *from, ptrdiff_t pitch)
+{
+    gn_vf v;
+    for (size_t row = 0; row < GN_LANE_ROWS; row++)
+        memcpy((float *)&v + row * GN_ROW_LANES, (const float *)from + row * pitch,
+               sizeof v / GN_LANE_ROWS);
+    return v;
+}
+
+GN_INLINE void gn_store_rows(void *to, ptrdiff_t pitch, gn_vf v)
+{
+    for (size_t row = 0; row < GN_LANE_ROWS; row++)
+        memcpy((float *)to + row * pitch, (const float *)&v + row * GN_ROW_LANES,
+               sizeof v / GN_LANE_ROWS);
 }

@@ -71,6 +71,14 @@ GN_INLINE gn_vi gn_gather(const void *words, gn_vi index)
     return vld1q_s32(found);
 }
 
+GN_INLINE gn_vi gn_gather_bytes(const uint8_t *bytes, gn_vi offset)
+{
+    int32_t found[GN_LANES];
+    for (int lane = 0; lane < GN_LANES; lane++)
+        memcpy(&found[lane], bytes + offset[lane], sizeof *found);
+    return vld1q_s32(found);
+}
+
 GN_INLINE void gn_gather2(const void *words, gn_vi index, gn_vi out[2])
 {
     const int32_t *from = words;
@@ -109,4 +117,16 @@ GN_INLINE void gn_store_bytes(uint8_t *to, gn_vi v)
     const int32_t bytes =
         vget_lane_s32(vreinterpret_s32_s8(vmovn_s16(vcombine_s16(shorts, shorts))), 0);
     memcpy(to, &bytes, sizeof bytes);
+}
+
+GN_INLINE gn_vf gn_load_rows(const void *from, ptrdiff_t pitch)
+{
+    (void)pitch;
+    return (gn_vf)vld1q_u8(from);
+}
+
+GN_INLINE void gn_store_rows(void *to, ptrdiff_t pitch, gn_vf v)
+{
+    (void)pitch;
+    vst1q_u8(to, (uint8x16_t)v);
 }

@@ -44,11 +44,11 @@ GN_INLINE void gn_tile_measure(gn_tile *tile, int column, int row)
         gn_block_measure(tile, column, row);
 }
 
-/* Of GN_LANES blocks from `column` on, those in which a nearness might show, as bits from 0. */
-GN_INLINE unsigned gn_tile_admits(const gn_tile *tile, int column, int row, gn_vf nearness)
+/* The blocks of a row in which a nearness might show, as bits. */
+GN_INLINE uint32_t gn_tile_admits(const gn_tile *tile, int row, gn_vf nearness)
 {
-    const ptrdiff_t at = row * GN_TILE_COLUMNS + column;
-    const gn_vf far = gn_load((const float *)tile->far + at);
-    return gn_bits((nearness >= gn_max(far, gn_load((const float *)tile->floor + at))) &
-                   (far <= gn_load((const float *)tile->enough + at)));
+    uint32_t bits = 0;
+    for (int first = 0; first < GN_TILE_COLUMNS; first += GN_LANES)
+        bits |= gn_bits(nearness >= gn_load(&tile->floor[row][first])) << first;
+    return bits;
 }

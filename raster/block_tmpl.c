@@ -36,7 +36,7 @@ void gn_block_measure(gn_tile *tile, int column, int row)
                 range =
                     (gn_vrange){gn_min(gn_min(a, b), range.low), gn_max(gn_max(a, b), range.high)};
             }
-    tile->far[row][column] = gn_lowest(range.low);
+    gn_tile_raise(tile, column, row, gn_lowest(range.low));
     tile->near[row][column] = gn_highest(range.high);
     tile->stale[row] &= ~(1u << column);
 }

@@ -1,6 +1,6 @@
-/* The double-precision path: clipping, and planes in homogeneous coordinates. */
+/* Clips a triangle to the near plane and the guard band, in double precision. */
 #include "base/vec.h"
-#include "raster/piece.h"
+#include "raster/triangles.h"
 
 enum { PLANES = 5, MAX_CORNERS = 3 + PLANES };
 
@@ -67,34 +67,6 @@ static void plane_through(const basis *b, const double f[3], float plane[3])
     gn_vec3_store(plane, gn_scale(sum, 1 / b->determinant));
 }
 
-const gn_stencil *gn_piece_stencil(const gn_piece *piece, int triangle, gn_stencil *stencil)
-{
-    const gn_opacity *o = piece->draw->opacity;
-    /* Samples only ask whether a surface is there at all. */
-    if (!o || (!o->texels && !o->colors && !piece->tile->probes &&
-               o->alpha >= GN_MAX(o->cutoff, FLT_MIN)))
-        return NULL;
-    corner corners[3];
-    const basis b = load_triangle(piece, triangle, corners);
-    const int per_point = piece->draw->geometry->point_radius > 0 ? 4 : 1;
-    const float(*m)[3] = o->sampler.uv_matrix;
-    double u[3], v[3], alpha[3];
-    for (int k = 0; k < 3; k++) {
-        const size_t vertex =
-            piece->cluster->first_vertex + vertex_of(piece, triangle, k) / per_point;
-        const double s = o->uvs ? o->uvs[2 * vertex] : 0, t = o->uvs ? o->uvs[2 * vertex + 1] : 0;
-        u[k] = o->sampler.transformed ? m[0][0] * s + m[0][1] * t + m[0][2] : s;
-        v[k] = o->sampler.transformed ? m[1][0] * s + m[1][1] * t + m[1][2] : t;
-        alpha[k] = o->colors ? o->colors[4 * vertex + 3] : 1;
-    }
-    stencil->opacity = o;
-    plane_through(&b, u, stencil->u);
-    plane_through(&b, v, stencil->v);
-    plane_through(&b, alpha, stencil->alpha);
-    plane_through(&b, (const double[]){1, 1, 1}, stencil->one);
-    return stencil;
-}
-
 /* Not negative on the inner side of the near plane or of a side of the guard band. */
 static double clearance(const gn_piece *piece, gn_vec3 at, int plane)
 {
@@ -145,32 +117,24 @@ static bool misses_tile(const basis *b, double size)
     return false;
 }
 
-static void draw_fan(const gn_piece *piece, gn_triangle base, const int32_t *x, const int32_t *y,
+/* Gives each lane of `t` one triangle of the fan. */
+static void draw_fan(const gn_piece *piece, gn_triangles *t, const int32_t *x, const int32_t *y,
                      int count)
 {
-    const int last = piece->tile->size - 1;
-    for (int i = 1; i + 1 < count; i++) {
-        const int64_t area =
-            (int64_t)(x[i] - x[0]) * (y[i + 1] - y[0]) - (int64_t)(y[i] - y[0]) * (x[i + 1] - x[0]);
-        const int sign = (area > 0) - (area < 0);
-        gn_triangle t = base;
-        gn_rect box = GN_EMPTY_RECT;
+    for (int i = 1; i + 1 < count; i += GN_LANES) {
         for (int k = 0; k < 3; k++) {
-            t.x[k] = x[k ? i + k - 1 : 0];
-            t.y[k] = y[k ? i + k - 1 : 0];
-            box = gn_rect_union(box, (gn_rect){t.x[k], t.y[k], t.x[k], t.y[k]});
+            const gn_vi corner =
+                k ? gn_mini(gn_ramp(i + k - 1), gn_splati(count - 1)) : gn_splati(0);
+            t->x[k] = gn_gather(x, corner);
+            t->y[k] = gn_gather(y, corner);
         }
-        const gn_rect pixels = {GN_MAX(GN_FIRST_PIXEL(box.left, piece->reach), 0),
-                                GN_MAX(GN_FIRST_PIXEL(box.top, piece->reach), 0),
-                                GN_MIN(GN_LAST_PIXEL(box.right, piece->reach), last),
-                                GN_MIN(GN_LAST_PIXEL(box.bottom, piece->reach), last)};
-        if (sign != 0 && sign != piece->culled_sign && pixels.left <= pixels.right &&
-            pixels.top <= pixels.bottom)
-            gn_piece_emit(piece, &t, sign, pixels);
+        gn_triangles_measure(piece, t); /* lanes past the last have no area */
+        (piece->tile->probes ? gn_draw_on_probes
+                             : gn_draw_large)(piece, t, gn_bits(gn_triangles_kept(piece, t)));
     }
 }
 
-void gn_piece_draw_clipped(const gn_piece *piece, int triangle)
+void gn_draw_clipped(const gn_piece *piece, int triangle)
 {
     polygon buffers[2], *shape = buffers;
     shape->count = 3;
@@ -184,8 +148,8 @@ void gn_piece_draw_clipped(const gn_piece *piece, int triangle)
                                    nearness_times_w(piece, c[1].at),
                                    nearness_times_w(piece, c[2].at)},
                   slopes);
-    const bool whole = c[0].projected && c[1].projected && c[2].projected;
-    for (int plane = 0; !whole && plane < PLANES && shape->count >= 3; plane++) {
+
+    for (int plane = 0; plane < PLANES && shape->count >= 3; plane++) {
         polygon *next = shape == buffers ? buffers + 1 : buffers;
         clip(piece, shape, plane, next);
         shape = next;
@@ -203,11 +167,9 @@ void gn_piece_draw_clipped(const gn_piece *piece, int triangle)
         high = GN_MAX(nearness, high);
     }
     const float back = GN_MAX(fabsf(slopes[0]), fabsf(slopes[1])) * piece->view->slope_offset;
-    gn_stencil stencil;
-    const gn_triangle base = {
-        .plane = {slopes[0], slopes[1], slopes[2] - back, low - back, high - back},
-        .id = gn_piece_id(piece, triangle),
-        .stencil = gn_piece_stencil(piece, triangle, &stencil),
-    };
-    draw_fan(piece, base, x, y, shape->count);
+    gn_triangles fan;
+    fan.number = gn_splati(triangle);
+    fan.planes = (gn_planes){gn_splat(slopes[0]), gn_splat(slopes[1]), gn_splat(slopes[2] - back),
+                             gn_splat(low - back), gn_splat(high - back)};
+    draw_fan(piece, &fan, x, y, shape->count);
 }

@@ -8,13 +8,11 @@ static bool is_hidden(gn_tile *tile, const gn_bin_entry *entry)
     const uint32_t columns = gn_rect_columns((gn_rect){.left = entry->left, .right = entry->right});
     const gn_vf nearest = gn_splat(entry->nearest);
     for (int row = entry->top; row <= entry->bottom; row++)
-        for (int first = entry->left; first <= entry->right; first += GN_LANES)
-            GN_EACH_BIT (lane, gn_tile_admits(tile, first, row, nearest) & columns >> first) {
-                gn_tile_measure(tile, first + (int)lane, row);
-                if (GN_MIN(entry->nearest, tile->enough[row][first + lane]) >=
-                    tile->far[row][first + lane])
-                    return false;
-            }
+        GN_EACH_BIT (column, gn_tile_admits(tile, row, nearest) & columns) {
+            gn_tile_measure(tile, (int)column, row);
+            if (entry->nearest >= tile->floor[row][column])
+                return false;
+        }
     return true;
 }
 
@@ -85,6 +83,13 @@ static gn_transform view_to_tile(const gn_view *view, const gn_grid *grid, int c
     return gn_transform_mul(&projection, &view->transform);
 }
 
+/* Samples only ask whether a surface is there at all. */
+static const gn_opacity *opacity_for(const gn_tile *tile, const gn_opacity *o)
+{
+    const bool varies = o && (o->alphas || o->colors);
+    return varies || tile->probes || (o && o->alpha < GN_MAX(o->cutoff, FLT_MIN)) ? o : NULL;
+}
+
 static const gn_cluster *cluster_of(const gn_draws *draws, const gn_bin_entry *entry)
 {
     return &draws->items[entry->draw].geometry->clusters[entry->cluster];
@@ -124,6 +129,7 @@ void gn_draw_tile(gn_tile *tile, const gn_draws *draws, const gn_view *view, con
             piece.draw = draw;
             piece.to_clip = gn_transform_mul(&to_tile, &draw->transform);
             piece.to_clip_rounded = gn_matrix_from(&piece.to_clip);
+            piece.opacity = opacity_for(tile, draw->opacity);
             /* With y down, a back face runs clockwise and has a positive area. */
             piece.culled_sign = gn_view_culled_side(view, draw) * (draw->mirrored ? -1 : 1);
         }

@@ -1,44 +1,37 @@
-/* Covers a tile's samples with one triangle, a row of lanes at a time. */
-#include "base/scalar.h"
-#include "raster/triangle.h"
+/* Covers a tile's samples with one triangle at a time, in strips that are half a block wide. */
+#include "raster/triangles.h"
 
-/* a x + b y + c[s] >= 0 for the pixels (x, y) whose sample s is inside.
- *
- * The edge function at a sample is 256 (a x + b y) + e, so only e / 256, rounded down, matters to
- * its sign. Within the guard band |a| and |b| are under 2^20, so a x + b y stays under 2^29 over a
- * tile, and c can be clamped to 2^30 without changing a sign or overflowing. */
-typedef struct edge {
-    int32_t a, b, c[GN_MAX_SAMPLES];
-    int32_t least, most; /* of c */
-} edge;
+enum {
+    STRIP = GN_BLOCK_WIDTH / 2,
+    /* Hits are drawn at this count, which leaves room for a strip's. */
+    ENOUGH_HITS = 2048,
+};
 
-/* Up to this many pixels across, a triangle is not worth dividing into blocks. */
-enum { SMALL = 24 };
+/* What there is to do besides a depth test of one sample. Constant in each expansion of the kernel.
+ */
+enum { IDS = 1, SAMPLES = 2, STENCIL = 4, LAYERS = 8 };
 
-/* What a sample has to pass besides the depth test. Constant in each expansion of fill_rect. */
-enum { TEST_IDS = 1, TEST_LAYERS = 2, TEST_STENCIL = 4 };
+/* A vector of triangles, from which one lane at a time is read. */
+typedef struct batch {
+    const gn_piece *piece;
+    const gn_triangles *t;
+    gn_edges edges[3];
+    gn_vi c[GN_MAX_SAMPLES][3]; /* of the edges, per sample */
+} batch;
 
-GN_INLINE void set_up_edges(const gn_triangle *t, const gn_pattern *pattern, int samples,
-                            edge edges[3])
+GN_INLINE int samples_of(const gn_tile *tile, int work)
 {
-    for (int i = 0; i < 3; i++) {
-        edge *e = &edges[i];
-        const int next = i == 2 ? 0 : i + 1;
-        e->a = t->y[i] - t->y[next];
-        e->b = t->x[next] - t->x[i];
-        e->least = INT32_MAX;
-        e->most = INT32_MIN;
-        const int64_t at_origin =
-            GN_OWNS_EDGE(e->a, e->b) - 1 - (int64_t)e->a * t->x[i] - (int64_t)e->b * t->y[i];
-        for (int s = 0; s < samples; s++) {
-            const int64_t c =
-                (at_origin + 16 * (int64_t)(e->a * pattern->x[s] + e->b * pattern->y[s])) >>
-                GN_SUBPIXEL_BITS;
-            e->c[s] = (int32_t)GN_CLAMP(c, -(1 << 30), 1 << 30);
-            e->least = GN_MIN(e->least, e->c[s]);
-            e->most = GN_MAX(e->most, e->c[s]);
-        }
-    }
+    return work & SAMPLES ? tile->pattern->count : 1;
+}
+
+GN_INLINE void prepare(batch *b, const gn_piece *piece, const gn_triangles *t, int work)
+{
+    b->piece = piece;
+    b->t = t;
+    gn_triangles_edges(t, piece->tile->pattern, gn_splati(0), gn_splati(0), b->edges);
+    for (int s = 0; s < samples_of(piece->tile, work); s++)
+        for (int i = 0; i < 3; i++)
+            b->c[s][i] = gn_edges_at_sample(&b->edges[i], piece->tile->pattern, s);
 }
 
 /* Of two triangles at one depth the lower id wins, so the order of drawing does not matter. */
@@ -47,212 +40,288 @@ GN_INLINE gn_vmask in_front(gn_vf depth, gn_vi id, gn_vf other_depth, gn_vi othe
     return (depth > other_depth) | ((depth == other_depth) & (id < other_id));
 }
 
-/* Draws those of the listed samples that the cut-out keeps. Listing them first fills the lanes, and
- * lets the texture's cache misses overlap. */
-static void cut_out(gn_tile *tile, const gn_triangle *t, int sample, int count)
+GN_INLINE gn_vmask between_layers(const gn_tile *tile, ptrdiff_t at, gn_vf depth, gn_vi id)
 {
-    int32_t *const places = tile->hits, *const chosen = tile->hits + 2 * (ptrdiff_t)GN_MAX_HITS;
-    float *const depths = (float *)tile->hits + GN_MAX_HITS;
-    const int shift = __builtin_ctz((unsigned)tile->size);
-    const gn_opacity *opacity = t->stencil->opacity;
-    const float cutoff = GN_MAX(opacity->cutoff * 255, FLT_MIN);
-    gn_storei(places + count, gn_splati(places[0]));
-    gn_alpha alphas[SMALL * SMALL / GN_LANES];
-    for (int i = 0; i < count; i += GN_LANES) {
-        const gn_vi at = gn_loadi(places + i);
-        gn_alpha_find(&alphas[i / GN_LANES], t->stencil,
-                      gn_sample_at(at & (tile->size - 1), tile->pattern->x[sample]),
-                      gn_sample_at(at >> shift, tile->pattern->y[sample]));
-    }
-    for (int i = 0; opacity->texels && i < count; i += GN_LANES)
-        gn_quad_prefetch(&alphas[i / GN_LANES].quad, opacity->texels);
-    int kept = 0;
-    for (int i = 0; i < count; i += GN_LANES) {
-        const gn_vmask solid =
-            (gn_alpha_read(&alphas[i / GN_LANES], opacity) >= cutoff) & (gn_ramp(i) < count);
-        gn_storei(chosen + kept, gn_compress(solid, gn_ramp(i)));
-        kept += gn_count(solid);
-    }
-    const int start = sample * tile->sample_stride;
-    for (int i = 0; i < kept; i++)
-        tile->depth[start + places[chosen[i]]] = depths[chosen[i]];
-    for (int i = 0; tile->with_ids && i < kept; i++)
-        tile->ids[start + places[chosen[i]]] = (int32_t)t->id;
+    const ptrdiff_t pitch = tile->size;
+    const gn_vmask shows = depth >= gn_load_rows(tile->under->depth + at, pitch);
+    return tile->over
+               ? shows & in_front(gn_load_rows(tile->over->depth + at, pitch),
+                                  (gn_vi)gn_load_rows(tile->over->ids + at, pitch), depth, id)
+               : shows;
 }
 
-GN_INLINE gn_vmask between_layers(const gn_tile *tile, int at, gn_vf depth, gn_vi id)
+/* One sample of GN_ROW_LANES columns, over `pairs` pairs of rows. */
+GN_INLINE void fill_columns(const batch *b, unsigned lane, int s, int left, int top, int pairs,
+                            int work)
 {
-    const gn_vmask shows = depth >= gn_load(tile->under->depth + at);
-    return tile->over ? shows & in_front(gn_load(tile->over->depth + at),
-                                         gn_loadi(tile->over->ids + at), depth, id)
-                      : shows;
-}
-
-GN_INLINE void fill_rect(gn_tile *tile, const gn_triangle *t, const edge edges[3], gn_rect pixels,
-                         int samples, int tests)
-{
-    const gn_plane plane = t->plane;
-    const gn_vi id = gn_splati((int32_t)t->id);
-    const gn_pattern *pattern = tile->pattern;
-    const int pitch = tile->size;
-    const gn_vi down[3] = {gn_splati(edges[0].b), gn_splati(edges[1].b), gn_splati(edges[2].b)};
-    for (int s = 0; s < samples; s++) {
-        const int start = s * tile->sample_stride;
-        float *const depths = tile->depth + start;
-        int32_t *const ids = tile->ids + start, *const hits = tile->hits;
-        int listed = 0;
-        for (int left = pixels.left & -GN_LANES; left <= pixels.right; left += GN_LANES) {
-            gn_vi inside[3];
+    gn_tile *const tile = b->piece->tile;
+    const ptrdiff_t pitch = tile->size;
+    const gn_vi column = (gn_ramp(0) & (GN_ROW_LANES - 1)) + left,
+                row = gn_ramp(0) / GN_ROW_LANES + top;
+    gn_vi inside[3], down[3];
+    for (int i = 0; i < 3; i++) {
+        inside[i] = column * b->edges[i].a[lane] + row * b->edges[i].b[lane] + b->c[s][i][lane];
+        down[i] = gn_splati(b->edges[i].b[lane]) * GN_LANE_ROWS;
+    }
+    const gn_plane plane = gn_triangles_plane(b->t, lane);
+    const gn_vi id = gn_splati(gn_piece_first_id(b->piece) + b->t->number[lane]),
+                tag = gn_splati(b->t->number[lane] + (s << 8));
+    const gn_vf x = gn_sample_at(column, work & SAMPLES ? tile->pattern->x[s] : 8);
+    gn_vf y = gn_sample_at(row, work & SAMPLES ? tile->pattern->y[s] : 8);
+    float *const depths = tile->depth;
+    int32_t *const ids = tile->ids;
+    gn_hits *const hits = tile->hits;
+    int count = hits->count;
+    ptrdiff_t at = s * tile->sample_stride + top * pitch + left;
+    for (int pair = 0; pair < pairs; pair++)
+        for (int k = 0; k < 2 / GN_LANE_ROWS;
+             k++, at += GN_LANE_ROWS * pitch, y += (float)GN_LANE_ROWS) {
+            const gn_vmask outside = (inside[0] | inside[1] | inside[2]) >> 31;
             for (int i = 0; i < 3; i++)
-                inside[i] = gn_ramp(left) * edges[i].a + (edges[i].b * pixels.top + edges[i].c[s]);
-            const gn_vf x = gn_sample_at(gn_ramp(left), pattern->x[s]);
-            gn_vf y = gn_sample_at(gn_splati(pixels.top), pattern->y[s]);
-            int at = pixels.top * pitch + left;
-            for (int row = pixels.top; row <= pixels.bottom; row++, at += pitch, y += 1.0f) {
-                const gn_vf depth = gn_plane_at(&plane, x, y), old = gn_load(depths + at);
-                gn_vmask wins =
-                    tests & TEST_IDS ? in_front(depth, id, old, gn_loadi(ids + at)) : depth > old;
-                wins &= (inside[0] | inside[1] | inside[2]) >= 0;
-                for (int i = 0; i < 3; i++)
-                    inside[i] += down[i];
-                if (tests & TEST_LAYERS)
-                    wins &= between_layers(tile, start + at, depth, id);
-                if (tests & TEST_STENCIL) {
-                    gn_storei(hits + listed, gn_compress(wins, gn_ramp(at)));
-                    gn_store((float *)hits + GN_MAX_HITS + listed,
-                             (gn_vf)gn_compress(wins, (gn_vi)depth));
-                    listed += gn_count(wins);
-                    continue;
-                }
-                gn_store(depths + at, gn_select(wins, depth, old));
-                if (tests & TEST_IDS)
-                    gn_storei(ids + at, gn_selecti(wins, id, gn_loadi(ids + at)));
+                inside[i] += down[i];
+            const gn_vf depth = gn_plane_at(&plane, x, y), old = gn_load_rows(depths + at, pitch);
+            if (!(work & (IDS | STENCIL))) {
+                gn_store_rows(depths + at, pitch, gn_select(outside, old, gn_max(depth, old)));
+                continue;
             }
+            const gn_vi old_id = work & IDS ? (gn_vi)gn_load_rows(ids + at, pitch) : id;
+            gn_vmask wins =
+                ~outside & (work & STENCIL ? depth >= old : in_front(depth, id, old, old_id));
+            if (work & LAYERS)
+                wins &= between_layers(tile, at, depth, id);
+            if (work & STENCIL) {
+                const gn_vi places = (column - left) + (row - top) * (int32_t)pitch + (int32_t)at;
+                gn_hits_add(hits, &count, wins, places, depth, tag, true);
+                continue;
+            }
+            gn_store_rows(depths + at, pitch, gn_select(wins, depth, old));
+            gn_store_rows(ids + at, pitch, (gn_vf)gn_selecti(wins, id, old_id));
         }
-        if (listed > 0)
-            cut_out(tile, t, s, listed);
+    if (work & STENCIL)
+        hits->count = count;
+}
+
+/* `left` is a multiple of STRIP and `top` is even. */
+GN_INLINE void fill_strip(const batch *b, unsigned lane, int left, int top, int pairs, int work)
+{
+    const gn_tile *tile = b->piece->tile;
+    for (int s = 0; s < samples_of(tile, work); s++)
+        for (int i = 0; i < STRIP; i += GN_ROW_LANES)
+            fill_columns(b, lane, s, left + i, top, pairs, work);
+    if (work & STENCIL && tile->hits->count >= ENOUGH_HITS)
+        gn_draw_hits(b->piece);
+}
+
+GN_INLINE void open_blocks(gn_tile *tile, int row, uint32_t columns, int work)
+{
+    GN_EACH_BIT (column, tile->planar[row] & columns)
+        gn_block_expand(tile, (int)column, row);
+    tile->stale[row] |= columns;
+    gn_tile *const layers[2] = {tile->under, tile->over};
+    for (int i = 0; work & LAYERS && i < 2 && layers[i]; i++)
+        GN_EACH_BIT (column, layers[i]->planar[row] & columns)
+            gn_block_expand(layers[i], (int)column, row);
+}
+
+/* ---- Small triangles: every strip of their box ------------------------------------------------
+ */
+
+GN_INLINE void draw_small(const gn_piece *piece, const gn_triangles *t, unsigned lanes, int work)
+{
+    gn_tile *const tile = piece->tile;
+    const gn_vi left = GN_BLOCK_COLUMN(t->left), right = GN_BLOCK_COLUMN(t->right);
+    gn_vi rows[GN_SMALL_ROWS];
+    gn_vf lowest = gn_splat(FLT_MAX);
+    for (int k = 0; k < GN_SMALL_ROWS; k++) {
+        gn_vi floors[GN_SMALL_COLUMNS];
+        rows[k] = gn_mini(GN_BLOCK_ROW(t->top) + k, GN_BLOCK_ROW(t->bottom));
+        gn_gather2(tile->floor, rows[k] * GN_TILE_COLUMNS + left, floors);
+        lowest =
+            gn_min(gn_min((gn_vf)floors[0], (gn_vf)gn_selecti(left < right, floors[1], floors[0])),
+                   lowest);
     }
-}
-
-static bool is_plain(const gn_tile *tile, const gn_triangle *t)
-{
-    return !t->stencil && !tile->under;
-}
-
-static void fill_unusual(gn_tile *tile, const gn_triangle *t, const edge edges[3], gn_rect pixels)
-{
-    const int samples = tile->pattern->count, tests = tile->with_ids ? TEST_IDS : 0;
-    if (!tile->under) {
-        fill_rect(tile, t, edges, pixels, samples, tests | TEST_STENCIL);
+    lanes &= gn_bits(t->planes.high >= lowest);
+    if (!lanes)
         return;
+    batch b;
+    prepare(&b, piece, t, work);
+    const gn_vi columns = (2 << right) - (1 << left);
+    GN_EACH_BIT (lane, lanes)
+        for (int k = 0; k < GN_SMALL_ROWS; k++)
+            open_blocks(tile, rows[k][lane], (uint32_t)columns[lane], work);
+
+    /* Listed first, since the ends of loops over each triangle's strips could not be predicted. */
+    enum { MOST = GN_SMALL_COLUMNS * GN_BLOCK_WIDTH / STRIP };
+    int32_t strips[MOST * GN_LANES + GN_LANES];
+    int count = 0;
+    const gn_vmask drawn = (gn_splati((int32_t)lanes) >> gn_ramp(0) & 1) != 0;
+    for (int k = 0; k < MOST; k++) {
+        const gn_vi x = (t->left & -STRIP) + k * STRIP;
+        const gn_vmask wanted = drawn & (x <= t->right);
+        gn_storei(strips + count, gn_compress(wanted, x << 8 | gn_ramp(0)));
+        count += gn_count(wanted);
     }
-    gn_tile_expand(tile->under, gn_blocks_under(pixels));
-    if (tile->over)
-        gn_tile_expand(tile->over, gn_blocks_under(pixels));
-    fill_rect(tile, t, edges, pixels, samples,
-              tests | TEST_LAYERS | (t->stencil ? TEST_STENCIL : 0));
-}
-
-GN_INLINE void fill(gn_tile *tile, const gn_triangle *t, const edge edges[3], gn_rect pixels,
-                    int samples)
-{
-    gn_tile_open(tile, gn_blocks_under(pixels));
-    if (!is_plain(tile, t))
-        fill_unusual(tile, t, edges, pixels);
-    else if (tile->with_ids)
-        fill_rect(tile, t, edges, pixels, samples, TEST_IDS);
-    else
-        fill_rect(tile, t, edges, pixels, samples, 0);
-}
-
-GN_INLINE void fill_block(gn_tile *tile, const gn_triangle *t, const edge edges[3], gn_rect pixels,
-                          int column, int row, bool covered, float far, float near, int samples)
-{
-    const uint32_t bit = 1u << column;
-    covered &= is_plain(tile, t);
-    if (covered && !(tile->stale[row] & bit) && far > tile->near[row][column]) {
-        tile->planar[row] |= bit;
-        tile->owner[row][column] = (int32_t)t->id;
-        tile->planes[row][column] = t->plane;
-        tile->near[row][column] = near;
-    } else {
-        const int left = column * GN_BLOCK_WIDTH, top = row * GN_BLOCK_HEIGHT;
-        fill(tile, t, edges,
-             (gn_rect){GN_MAX(left, pixels.left), GN_MAX(top, pixels.top),
-                       GN_MIN(left + GN_BLOCK_WIDTH - 1, pixels.right),
-                       GN_MIN(top + GN_BLOCK_HEIGHT - 1, pixels.bottom)},
-             samples);
+    const gn_vi top = t->top & -2, pairs = ((t->bottom - top) >> 1) + 1;
+    for (int i = 0; i < count; i++) {
+        const unsigned lane = strips[i] & 255;
+        fill_strip(&b, lane, strips[i] >> 8, top[lane], pairs[lane], work);
     }
-    if (covered)
-        tile->far[row][column] = GN_MAX(tile->far[row][column], far);
 }
 
-/* Tests a row of blocks at a time: each edge at its best and its worst corner, and the depth at its
- * nearest and farthest. Rounding is monotonic, so the corners bound the samples exactly. */
-GN_INLINE void fill_by_blocks(gn_tile *tile, const gn_triangle *t, const edge edges[3],
-                              gn_rect pixels, int samples)
+/* ---- Large triangles: block by block ----------------------------------------------------------
+ */
+
+/* A place is a pixel's x, and from bit 8 on its y. */
+typedef struct places {
+    int count;
+    int32_t items[GN_TILE_ROWS * GN_MAX_TILE / STRIP + GN_LANES];
+} places;
+
+GN_INLINE void add_places(places *list, gn_vmask which, gn_vi items)
 {
-    const gn_rect blocks = gn_blocks_under(pixels);
-    const float rise_x = t->plane.dx > 0 ? GN_BLOCK_WIDTH : 0,
-                rise_y = t->plane.dy > 0 ? GN_BLOCK_HEIGHT : 0;
+    gn_storei(list->items + list->count, gn_compress(which, items));
+    list->count += gn_count(which);
+}
+
+/* Lists the blocks that the triangle covers whole, and the strips that it touches in others. Each
+ * edge is tested at its best and its worst corner, and the depth at its nearest. Rounding is
+ * monotonic, so the corners bound the samples exactly. */
+GN_INLINE void survey(const batch *b, unsigned lane, gn_rect blocks, uint32_t rows, places *whole,
+                      places *strips, int work)
+{
+    const gn_tile *tile = b->piece->tile;
+    const gn_plane plane = gn_triangles_plane(b->t, lane);
+    const float rise_x = plane.dx > 0 ? GN_BLOCK_WIDTH : 0,
+                rise_y = plane.dy > 0 ? GN_BLOCK_HEIGHT : 0;
+    const int first_x = b->t->left[lane] & -STRIP, last_x = b->t->right[lane];
+    int32_t best[3], range[3];
+    for (int i = 0; i < 3; i++) {
+        const int32_t a = b->edges[i].a[lane], down = b->edges[i].b[lane] * (GN_BLOCK_HEIGHT - 1);
+        int32_t least = b->c[0][i][lane], most = least;
+        for (int s = 1; s < samples_of(tile, work); s++) {
+            least = GN_MIN(least, b->c[s][i][lane]);
+            most = GN_MAX(most, b->c[s][i][lane]);
+        }
+        best[i] =
+            most + GN_MAX(a, 0) * (STRIP - 1) + GN_MAX(down, 0); /* over a block's first strip */
+        range[i] = best[i] - (least + GN_MIN(a, 0) * (GN_BLOCK_WIDTH - 1) + GN_MIN(down, 0));
+    }
     for (int first = blocks.left; first <= blocks.right; first += GN_LANES) {
         const gn_vi left = gn_ramp(first) * GN_BLOCK_WIDTH;
-        const gn_vf x = gn_to_float(left);
-        gn_vi best[3], range[3];
-        for (int i = 0; i < 3; i++) {
-            const edge *e = &edges[i];
-            const int across = e->a * (GN_BLOCK_WIDTH - 1), down = e->b * (GN_BLOCK_HEIGHT - 1);
-            best[i] = left * e->a + (e->b * blocks.top * GN_BLOCK_HEIGHT + e->most +
-                                     GN_MAX(across, 0) + GN_MAX(down, 0));
-            range[i] = gn_splati(e->most - e->least + abs(across) + abs(down));
-        }
-        for (int row = blocks.top; row <= blocks.bottom; row++) {
-            const gn_vf y = gn_splat((float)(row * GN_BLOCK_HEIGHT)),
-                        near = gn_plane_at(&t->plane, x + rise_x, y + rise_y);
-            const unsigned touched = gn_bits((best[0] | best[1] | best[2]) >= 0) &
-                                     gn_tile_admits(tile, first, row, near) &
-                                     gn_rect_columns(blocks) >> first;
-            if (touched) {
-                const unsigned covered = gn_bits(
-                    ((best[0] - range[0]) | (best[1] - range[1]) | (best[2] - range[2])) >= 0);
-                const gn_vf far = gn_plane_at(&t->plane, x + (GN_BLOCK_WIDTH - rise_x),
-                                              y + (GN_BLOCK_HEIGHT - rise_y));
-                GN_EACH_BIT (lane, touched)
-                    fill_block(tile, t, edges, pixels, first + (int)lane, row, covered >> lane & 1,
-                               far[lane], near[lane], samples);
+        const gn_vmask has_first = (left >= first_x) & (left <= last_x),
+                       has_second = left + STRIP <= last_x;
+        gn_vi at_top[3];
+        for (int i = 0; i < 3; i++)
+            at_top[i] = left * b->edges[i].a[lane] + best[i];
+        GN_EACH_BIT (row, rows) {
+            const int top = (int)row * GN_BLOCK_HEIGHT;
+            gn_vi first_out = {0}, second_out = {0}, partial = {0};
+            for (int i = 0; i < 3; i++) {
+                const gn_vi e = at_top[i] + b->edges[i].b[lane] * top;
+                first_out |= e;
+                second_out |= e + b->edges[i].a[lane] * STRIP;
+                partial |= e - range[i];
             }
-            for (int i = 0; i < 3; i++)
-                best[i] += edges[i].b * GN_BLOCK_HEIGHT;
+            const gn_vmask shows =
+                gn_plane_at(&plane, gn_to_float(left) + rise_x, gn_splat((float)top + rise_y)) >=
+                gn_load((const float *)tile->floor + row * GN_TILE_COLUMNS + first);
+            const gn_vmask covered = work & (STENCIL | LAYERS) ? gn_splati(0) : partial >= 0;
+            const gn_vi place = left + (top << 8);
+            add_places(whole, shows & covered & has_first, place);
+            add_places(strips, shows & ~covered & has_first & (first_out >= 0), place);
+            add_places(strips, shows & ~covered & has_second & (second_out >= 0), place + STRIP);
         }
     }
 }
 
-static bool is_hidden(const gn_tile *tile, gn_rect blocks, float nearest)
+/* Makes the block planar, or else lists its strips. */
+GN_INLINE void cover(gn_tile *tile, const gn_plane *plane, int32_t id, int32_t place,
+                     places *strips)
 {
-    for (int row = blocks.top; row <= blocks.bottom; row++)
-        for (int first = blocks.left; first <= blocks.right; first += GN_LANES)
-            if (gn_tile_admits(tile, first, row, gn_splat(nearest)) &
-                gn_rect_columns(blocks) >> first)
-                return false;
-    return true;
+    const int left = place & 255, top = place >> 8, column = GN_BLOCK_COLUMN(left),
+              row = GN_BLOCK_ROW(top);
+    const float ends[2][2] = {{(float)left * plane->dx + plane->at_origin,
+                               (float)(left + GN_BLOCK_WIDTH) * plane->dx + plane->at_origin},
+                              {(float)top * plane->dy, (float)(top + GN_BLOCK_HEIGHT) * plane->dy}};
+    const float far = GN_CLAMP(GN_MIN(ends[0][0], ends[0][1]) + GN_MIN(ends[1][0], ends[1][1]),
+                               plane->low, plane->high);
+    const float near = GN_CLAMP(GN_MAX(ends[0][0], ends[0][1]) + GN_MAX(ends[1][0], ends[1][1]),
+                                plane->low, plane->high);
+    const uint32_t bit = 1u << column;
+    if (far > tile->enough[row][column] ||
+        (!(tile->stale[row] & bit) && far > tile->near[row][column])) {
+        tile->planar[row] |= bit;
+        tile->stale[row] &= ~bit;
+        tile->owner[row][column] = id;
+        tile->planes[row][column] = *plane;
+        tile->near[row][column] = near;
+    } else {
+        strips->items[strips->count++] = place;
+        strips->items[strips->count++] = place + STRIP;
+    }
+    gn_tile_raise(tile, column, row, GN_MAX(far, tile->far[row][column]));
 }
 
-GN_INLINE void fill_triangle(gn_tile *tile, const gn_triangle *t, gn_rect pixels, int samples)
+GN_INLINE void draw_large(const gn_piece *piece, const gn_triangles *t, unsigned lanes, int work)
 {
-    edge edges[3];
-    set_up_edges(t, tile->pattern, samples, edges);
-    if (pixels.right - pixels.left < SMALL && pixels.bottom - pixels.top < SMALL)
-        fill(tile, t, edges, pixels, samples);
-    else
-        fill_by_blocks(tile, t, edges, pixels, samples);
+    gn_tile *const tile = piece->tile;
+    batch b;
+    prepare(&b, piece, t, work);
+    GN_EACH_BIT (lane, lanes) {
+        const gn_rect blocks = gn_blocks_under(
+            (gn_rect){t->left[lane], t->top[lane], t->right[lane], t->bottom[lane]});
+        const gn_plane plane = gn_triangles_plane(t, lane);
+        uint32_t rows = 0;
+        for (int row = blocks.top; row <= blocks.bottom; row++)
+            rows |= (uint32_t)((gn_tile_admits(tile, row, gn_splat(plane.high)) &
+                                gn_rect_columns(blocks)) != 0)
+                    << row;
+        if (!rows)
+            continue;
+        places whole, strips;
+        whole.count = strips.count = 0;
+        survey(&b, lane, blocks, rows, &whole, &strips, work);
+        for (int i = 0; i < whole.count; i++)
+            cover(tile, &plane, gn_piece_first_id(piece) + t->number[lane], whole.items[i],
+                  &strips);
+        for (int i = 0; i < strips.count; i++) {
+            const int left = strips.items[i] & 255, top = strips.items[i] >> 8;
+            open_blocks(tile, GN_BLOCK_ROW(top), 1u << GN_BLOCK_COLUMN(left), work);
+            fill_strip(&b, lane, left, top, GN_BLOCK_HEIGHT / 2, work);
+        }
+    }
 }
 
-void gn_fill_triangle(gn_tile *tile, const gn_triangle *triangle, gn_rect pixels)
+GN_INLINE void draw_with(const gn_piece *piece, const gn_triangles *t, unsigned lanes, bool large,
+                         int work)
 {
-    if (is_hidden(tile, gn_blocks_under(pixels), triangle->plane.high))
-        return;
-    if (tile->pattern->count == 1)
-        fill_triangle(tile, triangle, pixels, 1);
+    if (large)
+        draw_large(piece, t, lanes, work);
     else
-        fill_triangle(tile, triangle, pixels, tile->pattern->count);
+        draw_small(piece, t, lanes, work);
+}
+
+GN_INLINE void draw(const gn_piece *piece, const gn_triangles *t, unsigned lanes, bool large)
+{
+    const gn_tile *tile = piece->tile;
+    if (tile->under)
+        draw_with(piece, t, lanes, large, IDS | SAMPLES | LAYERS | (piece->opacity ? STENCIL : 0));
+    else if (piece->opacity)
+        draw_with(piece, t, lanes, large, SAMPLES | STENCIL);
+    else if (tile->pattern->count > 1)
+        draw_with(piece, t, lanes, large, IDS | SAMPLES);
+    else if (tile->with_ids)
+        draw_with(piece, t, lanes, large, IDS);
+    else
+        draw_with(piece, t, lanes, large, 0);
+}
+
+void gn_draw_small(const gn_piece *piece, const gn_triangles *t, unsigned lanes)
+{
+    draw(piece, t, lanes, false);
+}
+
+void gn_draw_large(const gn_piece *piece, const gn_triangles *t, unsigned lanes)
+{
+    draw(piece, t, lanes, true);
 }

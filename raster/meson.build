@@ -12,7 +12,9 @@ kernel_sources += files(
   'clip_tmpl.c',
   'draw_tmpl.c',
   'fill_tmpl.c',
+  'hits_tmpl.c',
   'piece_tmpl.c',
   'probe_tmpl.c',
+  'stencil_tmpl.c',
   'tiny_tmpl.c',
 )

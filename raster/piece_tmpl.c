@@ -1,6 +1,6 @@
-#include "raster/piece.h"
-
 #include "base/vec.h"
+#include "raster/stencil.h"
+#include "raster/triangles.h"
 
 /* A point is a square that faces the view. */
 typedef struct squares {
@@ -56,69 +56,47 @@ GN_INLINE void pick(gn_picks *picks, gn_vmask which, gn_vi numbers)
     picks->count += gn_count(which);
 }
 
+typedef struct sizes {
+    gn_picks tiny, small, large, clipped;
+} sizes;
+
 /* Drops triangles that face away or cover no sample, which is most, and sorts the rest by size. */
-static void classify(const gn_piece *piece, gn_picks *tiny, gn_picks *small, gn_picks *large)
+static void classify(const gn_piece *piece, sizes *by)
 {
-    const gn_tile *tile = piece->tile;
-    const int tiny_size = tile->under || tile->probes || piece->draw->opacity ? 0 : GN_TINY;
+    const int tiny_size = piece->tile->under || piece->tile->probes ? 0 : GN_TINY;
     const int count = (int)piece->cluster->triangle_count;
-    const gn_vi keeps_negative = gn_splati(-(piece->culled_sign >= 0));
-    const gn_vi keeps_positive = gn_splati(-(piece->culled_sign <= 0));
-    tiny->count = small->count = large->count = 0;
+    by->tiny.count = by->small.count = by->large.count = by->clipped.count = 0;
     for (int i = 0; i < count; i += GN_LANES) {
         const gn_vi numbers = gn_ramp(i);
         const gn_vmask real = numbers < count;
-        const gn_triangles t = gn_triangles_load(piece, gn_loadi(piece->corners + i) & real);
-        const gn_vi flags[3] = {(gn_vi)t.at[0][3], (gn_vi)t.at[1][3], (gn_vi)t.at[2][3]};
+        gn_triangles t;
+        gn_vf at[3][4];
+        gn_triangles_load(piece, gn_loadi(piece->corners + i) & real, &t, at);
+        const gn_vi flags[3] = {(gn_vi)at[0][3], (gn_vi)at[1][3], (gn_vi)at[2][3]};
         const gn_vmask safe = (flags[0] | flags[1] | flags[2]) < GN_NEEDS_CLIP;
-        const gn_vi across = t.right - t.left, down = t.bottom - t.top;
-        const gn_vmask covers = real & safe & ((across | down) >= 0);
-        const gn_vmask drawn =
-            covers & t.small & (((t.area < 0) & keeps_negative) | ((t.area > 0) & keeps_positive));
-        const gn_vmask is_tiny = gn_maxi(across, down) < tiny_size;
-        pick(tiny, drawn & is_tiny, numbers);
-        if (gn_all(~real | (safe & t.small & (is_tiny | ~drawn))))
+        const gn_vmask kept = real & safe & gn_triangles_kept(piece, &t);
+        const gn_vmask tiny = gn_maxi(t.right - t.left, t.bottom - t.top) < tiny_size;
+        pick(&by->tiny, kept & tiny, numbers);
+        if (!gn_any((kept & ~tiny) | (real & ~safe)))
             continue;
-        const gn_vmask reaches = (flags[0] & flags[1] & flags[2] & GN_OUT_ANY) == 0;
-        pick(small, drawn & ~is_tiny, numbers);
-        pick(large, (covers & ~t.small) | (real & ~safe & reaches), numbers);
+        const gn_vmask small =
+            (GN_BLOCK_COLUMN(t.right) - GN_BLOCK_COLUMN(t.left) < GN_SMALL_COLUMNS) &
+            (GN_BLOCK_ROW(t.bottom) - GN_BLOCK_ROW(t.top) < GN_SMALL_ROWS);
+        pick(&by->small, kept & ~tiny & small, numbers);
+        pick(&by->large, kept & ~tiny & ~small, numbers);
+        pick(&by->clipped, real & ~safe & ((flags[0] & flags[1] & flags[2] & GN_OUT_ANY) == 0),
+             numbers);
     }
 }
 
-void gn_piece_emit(const gn_piece *piece, gn_triangle *t, int sign, gn_rect pixels)
-{
-    if (sign < 0) {
-        const int32_t x = t->x[1], y = t->y[1];
-        t->x[1] = t->x[2];
-        t->y[1] = t->y[2];
-        t->x[2] = x;
-        t->y[2] = y;
-    }
-    if (piece->tile->probes)
-        gn_probes_cover(piece->tile->probes, t, pixels);
-    else
-        gn_fill_triangle(piece->tile, t, pixels);
-}
-
-static void draw_small(const gn_piece *piece, const gn_picks *picks)
+static void draw_picks(const gn_piece *piece, const gn_picks *picks,
+                       void (*draw)(const gn_piece *piece, const gn_triangles *t, unsigned lanes))
 {
     for (int i = 0; i < picks->count; i += GN_LANES) {
-        gn_vi numbers;
-        const gn_triangles t = gn_triangles_pick(piece, picks, i, &numbers);
-        const gn_planes p = gn_triangles_planes(piece, &t);
-        for (int k = 0; k < GN_MIN(GN_LANES, picks->count - i); k++) {
-            gn_stencil stencil;
-            gn_triangle one = {
-                .x = {t.x[0][k], t.x[1][k], t.x[2][k]},
-                .y = {t.y[0][k], t.y[1][k], t.y[2][k]},
-                .plane = {p.dx[k], p.dy[k], p.at_origin[k], p.low[k], p.high[k]},
-                .id = gn_piece_id(piece, numbers[k]),
-                .stencil =
-                    piece->draw->opacity ? gn_piece_stencil(piece, numbers[k], &stencil) : NULL,
-            };
-            gn_piece_emit(piece, &one, t.area[k],
-                          (gn_rect){t.left[k], t.top[k], t.right[k], t.bottom[k]});
-        }
+        gn_triangles t;
+        gn_triangles_pick(piece, picks, i, &t);
+        (piece->tile->probes ? gn_draw_on_probes : draw)(piece, &t,
+                                                         gn_bits(gn_ramp(i) < picks->count));
     }
 }
 
@@ -137,13 +115,19 @@ void gn_piece_draw(gn_piece *piece)
     else
         project_vertices(piece, false);
 
-    gn_picks tiny, small, large;
-    classify(piece, &tiny, &small, &large);
-    for (int i = 0; i < large.count; i++)
-        gn_piece_draw_clipped(piece, large.items[i]);
-    draw_small(piece, &small);
-    if (tiny.count > 0)
-        gn_piece_draw_tiny(piece, &tiny);
+    sizes by;
+    classify(piece, &by);
+    if (piece->opacity && by.tiny.count + by.small.count + by.large.count + by.clipped.count > 0)
+        gn_stencils_prepare(piece);
+    /* The larger go first, since only they can hide whole blocks from the rest. */
+    for (int i = 0; i < by.clipped.count; i++)
+        gn_draw_clipped(piece, by.clipped.items[i]);
+    draw_picks(piece, &by.large, gn_draw_large);
+    draw_picks(piece, &by.small, gn_draw_small);
+    if (piece->tile->hits->count > 0)
+        gn_draw_hits(piece);
+    if (by.tiny.count > 0)
+        gn_draw_tiny(piece, &by.tiny);
     piece->positions = NULL; /* may point into this call's stack */
     piece->corners = NULL;
 }

@@ -1,7 +1,8 @@
 #include "raster/probe.h"
 
 #include "base/scalar.h"
-#include "raster/triangle.h"
+#include "raster/stencil.h"
+#include "raster/triangles.h"
 
 #include <math.h>
 
@@ -76,26 +77,38 @@ static void narrow(const corners *c, int row, int *first, int *last)
     }
 }
 
-void gn_probes_cover(gn_probes *p, const gn_triangle *t, gn_rect pixels)
+/* False if there are none to be had. */
+static bool ask_for_probes(gn_probes *p)
 {
-    if (t->id == p->own_id)
-        return;
     if (!p->asked) {
         p->asked = true;
         p->given.count = 0;
         p->give(p->context);
         p->failed = p->failed || !sort_into_cells(p);
     }
-    if (p->failed)
-        return;
+    return !p->failed;
+}
+
+static corners clockwise_corners(const gn_triangles *t, unsigned lane)
+{
+    const int order[4] = {0, t->area[lane] > 0 ? 1 : 2, t->area[lane] > 0 ? 2 : 1, 0};
     corners c;
     for (int i = 0; i < 3; i++) {
-        const int32_t a = t->y[i] - t->y[(i + 1) % 3], b = t->x[(i + 1) % 3] - t->x[i];
-        c.x[i] = (float)t->x[i] / (1 << GN_SUBPIXEL_BITS);
-        c.y[i] = (float)t->y[i] / (1 << GN_SUBPIXEL_BITS);
+        const int32_t x = t->x[order[i]][lane], y = t->y[order[i]][lane];
+        const int32_t a = y - t->y[order[i + 1]][lane], b = t->x[order[i + 1]][lane] - x;
+        c.x[i] = (float)x / (1 << GN_SUBPIXEL_BITS);
+        c.y[i] = (float)y / (1 << GN_SUBPIXEL_BITS);
         c.least[i] = GN_OWNS_EDGE(a, b) ? 0 : FLT_MIN;
     }
-    const gn_plane plane = t->plane;
+    return c;
+}
+
+static void cover(const gn_piece *piece, const gn_triangles *t, unsigned lane)
+{
+    gn_probes *p = piece->tile->probes;
+    const corners c = clockwise_corners(t, lane);
+    const gn_plane plane = gn_triangles_plane(t, lane);
+    const gn_rect pixels = {t->left[lane], t->top[lane], t->right[lane], t->bottom[lane]};
     for (int row = pixels.top / GN_PROBE_CELL; row <= pixels.bottom / GN_PROBE_CELL; row++) {
         const uint32_t *starts = p->starts + (size_t)row * GN_PROBE_CELLS;
         int first = pixels.left / GN_PROBE_CELL, last = pixels.right / GN_PROBE_CELL;
@@ -109,15 +122,23 @@ void gn_probes_cover(gn_probes *p, const gn_triangle *t, gn_rect pixels)
             if (!gn_any(hidden))
                 continue;
             gn_vf taken = gn_splat(1);
-            if (t->stencil) {
+            if (piece->opacity) {
                 gn_alpha found;
-                gn_alpha_find(&found, t->stencil, x, y);
-                const gn_vf alpha = gn_alpha_read(&found, t->stencil->opacity);
-                const float cutoff = t->stencil->opacity->cutoff;
+                gn_alpha_find(&found, piece, gn_splati(t->number[lane]), x, y);
+                const gn_vf alpha = gn_alpha_read(&found, piece->opacity);
+                const float cutoff = piece->opacity->cutoff;
                 taken = cutoff > 0 ? gn_keep(alpha >= cutoff * 255, taken)
                                    : gn_saturate(alpha / 255.0f);
             }
             gn_store(p->clear + i, gn_load(p->clear + i) * (1.0f - gn_keep(hidden, taken)));
         }
     }
+}
+
+void gn_draw_on_probes(const gn_piece *piece, const gn_triangles *t, unsigned lanes)
+{
+    gn_probes *probes = piece->tile->probes;
+    lanes &= gn_bits(t->number + gn_piece_first_id(piece) != (int32_t)probes->own_id);
+    GN_EACH_BIT (lane, lanes && ask_for_probes(probes) ? lanes : 0)
+        cover(piece, t, lane);
 }

@@ -22,7 +22,7 @@ const gn_pattern *gn_pattern_get(int count)
 gn_tile *gn_tile_create(void)
 {
     gn_tile *tile = gn_alloc_zero(1, sizeof *tile);
-    float *words = gn_alloc(2 * TILE_WORDS + 3 * GN_MAX_HITS, sizeof *words);
+    float *words = gn_alloc(2 * TILE_WORDS + sizeof(gn_hits) / sizeof(float), sizeof *words);
     if (!tile || !words) {
         free(tile);
         free(words);
@@ -30,7 +30,8 @@ gn_tile *gn_tile_create(void)
     }
     tile->depth = words;
     tile->ids = (int32_t *)words + TILE_WORDS;
-    tile->hits = tile->ids + TILE_WORDS;
+    tile->hits = (gn_hits *)(tile->ids + TILE_WORDS);
+    tile->hits->count = 0;
     return tile;
 }
 

@@ -24,12 +24,16 @@ enum {
     GN_TILE_CAPACITY = GN_MAX_TILE * GN_MAX_TILE, /* size x size x samples, at most */
 };
 
+/* Of a pixel, or of a vector of them. */
+#define GN_BLOCK_COLUMN(x) ((x) >> 4)
+#define GN_BLOCK_ROW(y) ((y) >> 3)
+
 #define GN_NOTHING (-FLT_MAX) /* the nearness of an empty sample, whose id is 0 */
 
 /* Where a pixel is sampled, in sixteenths from its top left corner. */
 typedef struct gn_pattern {
     int count;
-    uint8_t x[GN_MAX_SAMPLES], y[GN_MAX_SAMPLES];
+    uint8_t x[GN_MAX_SAMPLES + 4], y[GN_MAX_SAMPLES + 4]; /* with room to be read as words */
 } gn_pattern;
 
 /* For 1, 2, 4, 8 or 16 samples. */
@@ -53,6 +57,22 @@ typedef struct gn_queued {
     const gn_bin_entry *entry;
 } gn_queued;
 
+/* The last row is for loads that run over. */
+typedef float gn_per_block[GN_TILE_ROWS + 1][GN_TILE_COLUMNS];
+
+enum {
+    GN_TINY = 4, /* pixels across */
+    GN_MAX_HITS = GN_CLUSTER_TRIANGLES * GN_TINY * GN_TINY * GN_MAX_SAMPLES + 80,
+};
+
+/* Samples that a cluster's triangles cover, and that have yet to be tested. */
+typedef struct gn_hits {
+    int32_t at[GN_MAX_HITS];
+    float depth[GN_MAX_HITS];
+    int32_t tag[GN_MAX_HITS]; /* the triangle's number, and from bit 8 on the sample's */
+    int count;
+} gn_hits;
+
 typedef struct gn_tile {
     int size; /* in pixels: a multiple of the block's width */
     const gn_pattern *pattern;
@@ -64,12 +84,10 @@ typedef struct gn_tile {
     /* One bit per block, one word per row. */
     uint32_t planar[GN_TILE_ROWS];
     uint32_t stale[GN_TILE_ROWS]; /* drawn to since `far` and `near` were measured */
-    /* Per block. The last row is for loads that run over. */
-    float far[GN_TILE_ROWS + 1][GN_TILE_COLUMNS],
-        near[GN_TILE_ROWS + 1][GN_TILE_COLUMNS];    /* see gn_tile_measure */
-    float floor[GN_TILE_ROWS + 1][GN_TILE_COLUMNS]; /* nothing farther than this is of interest */
-    float enough[GN_TILE_ROWS + 1]
-                [GN_TILE_COLUMNS]; /* nor anything at all, once `far` is past this */
+
+    gn_per_block far, near; /* see gn_tile_measure */
+    gn_per_block floor;     /* nothing farther can show, or is of interest; it rises with `far` */
+    gn_per_block enough;    /* once `far` is past this, nothing more is of interest */
     int32_t owner[GN_TILE_ROWS + 1][GN_TILE_COLUMNS]; /* a planar block's triangle; 0 if empty */
     gn_plane planes[GN_TILE_ROWS][GN_TILE_COLUMNS];   /* of the owners */
 
@@ -79,14 +97,9 @@ typedef struct gn_tile {
     int32_t *ids;
 
     GN_ARRAY(gn_queued) queue; /* scratch for sorting a bin */
-    int32_t *hits;             /* scratch for tiny triangles */
-    bool failed;               /* ran out of memory */
+    gn_hits *hits;
+    bool failed; /* ran out of memory */
 } gn_tile;
-
-enum {
-    GN_TINY = 4, /* pixels across */
-    GN_MAX_HITS = GN_CLUSTER_TRIANGLES * GN_TINY * GN_TINY * GN_MAX_SAMPLES + 80,
-};
 
 gn_tile *gn_tile_create(void);
 void gn_tile_destroy(gn_tile *tile);
@@ -96,8 +109,8 @@ void gn_tile_begin(gn_tile *tile, int size, const gn_pattern *pattern, bool with
 
 static inline gn_rect gn_blocks_under(gn_rect pixels)
 {
-    return (gn_rect){pixels.left / GN_BLOCK_WIDTH, pixels.top / GN_BLOCK_HEIGHT,
-                     pixels.right / GN_BLOCK_WIDTH, pixels.bottom / GN_BLOCK_HEIGHT};
+    return (gn_rect){GN_BLOCK_COLUMN(pixels.left), GN_BLOCK_ROW(pixels.top),
+                     GN_BLOCK_COLUMN(pixels.right), GN_BLOCK_ROW(pixels.bottom)};
 }
 
 /* The bits of a rectangle's columns. */
@@ -109,6 +122,14 @@ static inline uint32_t gn_rect_columns(gn_rect blocks)
 static inline bool gn_tile_is_planar(const gn_tile *tile, int column, int row)
 {
     return tile->planar[row] >> column & 1;
+}
+
+/* Nothing in the block is farther than `far`. */
+static inline void gn_tile_raise(gn_tile *tile, int column, int row, float far)
+{
+    tile->far[row][column] = far;
+    tile->floor[row][column] =
+        far > tile->enough[row][column] ? FLT_MAX : GN_MAX(far, tile->floor[row][column]);
 }
 
 /* The index of a block's first sample. */

@@ -12,7 +12,7 @@
 
 /* Where a surface lets light through: a texture's alpha x the vertices' alpha x `alpha`. */
 typedef struct gn_opacity {
-    const uint32_t *texels; /* or NULL; rows of width + 1, and height + 1 of them */
+    const uint8_t *alphas; /* or NULL; rows of width + 1, and height + 1 of them */
     int width, height;
     gn_sampler sampler;
     const float *uvs, *colors; /* per vertex, or NULL */

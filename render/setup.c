@@ -25,7 +25,7 @@ static gn_opacity opacity_of(const gn_scene *scene, const gn_mesh *mesh, const g
         const gn_texture *texture =
             o.sampler.texture ? &scene->textures.items[o.sampler.texture - 1] : NULL;
         if (texture && !texture->opaque) {
-            o.texels = texture->texels;
+            o.alphas = texture->alphas;
             o.width = texture->width;
             o.height = texture->height;
         }

@@ -158,6 +158,17 @@ static bool is_opaque(level l)
     return common >> 24 == 255;
 }
 
+static size_t alpha_count(const gn_texture *texture)
+{
+    return ((size_t)texture->width + 1) * ((size_t)texture->height + 1);
+}
+
+static void copy_alphas(uint8_t *restrict alphas, const uint32_t *texels, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        alphas[i] = (uint8_t)(texels[i] >> 24);
+}
+
 bool gn_texture_check_size(long long width, long long height, gn_error *err)
 {
     if (width < 1 || height < 1)
@@ -179,8 +190,12 @@ bool gn_texture_begin(gn_texture *texture, int width, int height, bool linear, g
         texture->level_starts[texture->level_count++] = total;
         total += (GN_MAX(width >> n, 1) + 1) * (GN_MAX(height >> n, 1) + 1);
     }
-    texture->texels = gn_alloc((size_t)total, sizeof *texture->texels);
-    return texture->texels || GN_FAIL_MEMORY(err);
+    texture->texels =
+        gn_alloc((size_t)total + alpha_count(texture) / 4 + 1, sizeof *texture->texels);
+    if (!texture->texels)
+        return GN_FAIL_MEMORY(err);
+    texture->alphas = (uint8_t *)(texture->texels + total);
+    return true;
 }
 
 void gn_texture_finish(gn_texture *texture, bool opacity)
@@ -193,6 +208,8 @@ void gn_texture_finish(gn_texture *texture, bool opacity)
             halve(&f, get_level(texture, n - 1), get_level(texture, n), texture->opaque);
         repeat_edges(get_level(texture, n));
     }
+    if (!texture->opaque)
+        copy_alphas(texture->alphas, texture->texels, alpha_count(texture));
 }
 
 bool gn_texture_build(gn_texture *texture, const gn_texture_desc *desc, gn_error *err)

@@ -11,6 +11,8 @@ enum { GN_TEXTURE_LEVELS = 15 };
 typedef struct gn_texture {
     int width, height, level_count;
     uint32_t *texels;
+    uint8_t *alphas; /* of level 0 again, unless opaque: cut-outs read them too sparsely to share a
+                        cache line with colours */
     int32_t level_starts[GN_TEXTURE_LEVELS + 1]; /* in texels; unused entries are 0 */
     bool linear; /* otherwise sRGB, with levels averaged in linear light */
     bool opaque; /* every alpha is 255 */

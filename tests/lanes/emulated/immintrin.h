@@ -16,6 +16,24 @@
 #undef _mm512_roundscale_ps
 #define _mm512_roundscale_ps(v, mode) simde_mm512_roundscale_ps(v, (mode))
 
+/* SIMDe's macro takes the arguments of the masked form. */
+#undef _mm512_madd_epi16
+#define _mm512_madd_epi16(a, b) simde_mm512_madd_epi16(a, b)
+
+#ifndef _mm512_extractf32x8_ps
+#define _mm512_extractf32x8_ps(v, half) ((__m256)_mm512_extracti64x4_epi64((__m512i)(v), half))
+#endif
+
+#ifndef _mm512_cvtps_epi32
+static inline __m512i _mm512_cvtps_epi32(__m512 v)
+{
+    int32_t __attribute__((vector_size(64))) rounded = {0};
+    for (int i = 0; i < 16; i++)
+        rounded[i] = (int32_t)lrintf(v[i]);
+    return (__m512i)rounded;
+}
+#endif
+
 #ifndef _mm512_i32gather_epi32
 static inline __m512i gather_elements(const void *indices, const void *base, int scale, size_t size)
 {

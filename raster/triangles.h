@@ -1,0 +1,169 @@
+/* Sets up a piece's triangles, one per lane, and names the paths that draw them. */
+#pragma once
+
+#include "raster/piece.h"
+
+#define gn_draw_tiny GN_FN(gn_draw_tiny)
+#define gn_draw_small GN_FN(gn_draw_small)
+#define gn_draw_large GN_FN(gn_draw_large)
+#define gn_draw_clipped GN_FN(gn_draw_clipped)
+#define gn_draw_on_probes GN_FN(gn_draw_on_probes)
+#define gn_draw_hits GN_FN(gn_draw_hits)
+
+/* A small triangle touches no more blocks than this. */
+enum { GN_SMALL_COLUMNS = 2, GN_SMALL_ROWS = 3 };
+
+/* Some of a cluster's triangles, by number. */
+typedef struct gn_picks {
+    int count;
+    int32_t items[GN_CLUSTER_TRIANGLES + GN_LANES];
+} gn_picks;
+
+typedef struct gn_planes {
+    gn_vf dx, dy, at_origin, low, high;
+} gn_planes;
+
+typedef struct gn_triangles {
+    gn_vi x[3], y[3];               /* snapped to subpixels */
+    gn_vi area;                     /* only its sign counts: positive if clockwise */
+    gn_vi left, top, right, bottom; /* the pixels of the tile that they may cover */
+    gn_vi number;                   /* in the cluster */
+    gn_planes planes;               /* through the unsnapped vertices */
+} gn_triangles;
+
+GN_INLINE gn_vi gn_snap(gn_vf pixels)
+{
+    return gn_round(pixels * (1 << GN_SUBPIXEL_BITS));
+}
+
+/* Fills in the area and the pixels. */
+GN_INLINE void gn_triangles_measure(const gn_piece *piece, gn_triangles *t)
+{
+    const gn_vi left = gn_mini(gn_mini(t->x[0], t->x[1]), t->x[2]);
+    const gn_vi right = gn_maxi(gn_maxi(t->x[0], t->x[1]), t->x[2]);
+    const gn_vi top = gn_mini(gn_mini(t->y[0], t->y[1]), t->y[2]);
+    const gn_vi bottom = gn_maxi(gn_maxi(t->y[0], t->y[1]), t->y[2]);
+    const gn_vi last = gn_splati(piece->tile->size - 1);
+    t->left = gn_maxi((left + piece->reach.before) >> GN_SUBPIXEL_BITS, gn_splati(0));
+    t->top = gn_maxi((top + piece->reach.before) >> GN_SUBPIXEL_BITS, gn_splati(0));
+    t->right = gn_mini((right + piece->reach.after) >> GN_SUBPIXEL_BITS, last);
+    t->bottom = gn_mini((bottom + piece->reach.after) >> GN_SUBPIXEL_BITS, last);
+
+    /* The area in 32 bits is exact unless it is huge, and then a float has the right sign. */
+    const gn_vi dx[2] = {t->x[1] - t->x[0], t->x[2] - t->x[0]},
+                dy[2] = {t->y[1] - t->y[0], t->y[2] - t->y[0]};
+    const gn_vf rough =
+        gn_to_float(dx[0]) * gn_to_float(dy[1]) - gn_to_float(dy[0]) * gn_to_float(dx[1]);
+    t->area = gn_selecti(gn_abs(rough) > 0x1p30f, (gn_vi)rough,
+                         (gn_vi)((gn_vu)dx[0] * (gn_vu)dy[1] - (gn_vu)dy[0] * (gn_vu)dx[1]));
+}
+
+/* The lanes that may cover a sample and are not culled. */
+GN_INLINE gn_vmask gn_triangles_kept(const gn_piece *piece, const gn_triangles *t)
+{
+    const gn_vmask faces =
+        ((t->area < 0) & -(piece->culled_sign >= 0)) | ((t->area > 0) & -(piece->culled_sign <= 0));
+    return faces & ~((t->left > t->right) | (t->top > t->bottom));
+}
+
+/* All but the number and the planes. `at` gets the vertices as in `projected`. */
+GN_INLINE void gn_triangles_load(const gn_piece *piece, gn_vi corners, gn_triangles *t,
+                                 gn_vf at[3][4])
+{
+    for (int k = 0; k < 3; k++) {
+        gn_gather4(piece->projected, (corners >> 8 * k & 255) << 2, at[k]);
+        t->x[k] = gn_snap(at[k][0]);
+        t->y[k] = gn_snap(at[k][1]);
+    }
+    gn_triangles_measure(piece, t);
+}
+
+/* Loads the picks from `first` on; lanes past the last repeat the first. */
+GN_INLINE void gn_triangles_pick(const gn_piece *piece, const gn_picks *picks, int first,
+                                 gn_triangles *t)
+{
+    gn_vf at[3][4];
+    t->number = gn_selecti(gn_ramp(first) < picks->count, gn_loadi(picks->items + first),
+                           gn_splati(picks->items[first]));
+    gn_triangles_load(piece, gn_gather(piece->corners, t->number), t, at);
+    const gn_v3 a = {at[0][0], at[0][1], at[0][2]}, b = {at[1][0], at[1][1], at[1][2]},
+                c = {at[2][0], at[2][1], at[2][2]};
+    const gn_v3 normal = gn_v3_cross(gn_v3_sub(b, a), gn_v3_sub(c, a));
+    const gn_vf per_area = gn_keep(gn_abs(normal.z) > 1e-9f, -1.0f / normal.z);
+    const gn_vf dx = normal.x * per_area, dy = normal.y * per_area;
+    const gn_vf back = gn_max(gn_abs(dx), gn_abs(dy)) * piece->view->slope_offset;
+    t->planes =
+        (gn_planes){dx, dy, a.z - (dx * a.x + dy * a.y) - back,
+                    gn_min(gn_min(a.z, b.z), c.z) - back, gn_max(gn_max(a.z, b.z), c.z) - back};
+}
+
+GN_INLINE gn_plane gn_triangles_plane(const gn_triangles *t, unsigned lane)
+{
+    const gn_planes *p = &t->planes;
+    return (gn_plane){p->dx[lane], p->dy[lane], p->at_origin[lane], p->low[lane], p->high[lane]};
+}
+
+/* The edge from (x0, y0) to (x1, y1) has the function a (x - x0) + b (y - y0), with a = y0 - y1 and
+ * b = x1 - x0, which is positive inside a clockwise triangle. A sample exactly on it belongs to the
+ * triangle if that is to its right (a > 0) or, for a level edge, below it (b > 0): the top-left
+ * rule. The neighbour sees -a and -b, so exactly one of the two takes the sample. For scalars and
+ * lanes alike. */
+#define GN_OWNS_EDGE(a, b) (((a) > 0) | (((a) == 0) & ((b) > 0)))
+
+/* At the first sample of the pixel (x, y) the function is 256 (a x + b y + c) + rest, with `rest`
+ * from 0 to 255, so the sample is inside if a x + b y + c >= 0. Within the guard band |a| and |b|
+ * are under 2^19, so |c| is under 2^30, and nothing overflows over a tile. */
+typedef struct gn_edges {
+    gn_vi a, b, c, rest;
+} gn_edges;
+
+/* Pixels count from (left, top). */
+GN_INLINE void gn_triangles_edges(const gn_triangles *t, const gn_pattern *pattern, gn_vi left,
+                                  gn_vi top, gn_edges edges[3])
+{
+    const gn_vi turned = t->area >> 31; /* negating all three edges turns a triangle round */
+    const gn_vi from_x = (left << GN_SUBPIXEL_BITS) + 16 * pattern->x[0],
+                from_y = (top << GN_SUBPIXEL_BITS) + 16 * pattern->y[0];
+    for (int i = 0; i < 3; i++) {
+        const gn_vi a = ((t->y[i] - t->y[(i + 1) % 3]) ^ turned) - turned;
+        const gn_vi b = ((t->x[(i + 1) % 3] - t->x[i]) ^ turned) - turned;
+        const gn_vi x = from_x - t->x[i], y = from_y - t->y[i];
+        const gn_vi fine = a * (x & 255) + b * (y & 255) + ~GN_OWNS_EDGE(a, b);
+        edges[i] = (gn_edges){a, b, a * (x >> 8) + b * (y >> 8) + (fine >> 8), fine & 255};
+    }
+}
+
+/* The `c` of another sample. */
+GN_INLINE gn_vi gn_edges_at_sample(const gn_edges *e, const gn_pattern *pattern, int s)
+{
+    if (s == 0)
+        return e->c;
+    return e->c + ((e->rest + e->a * (16 * (pattern->x[s] - pattern->x[0])) +
+                    e->b * (16 * (pattern->y[s] - pattern->y[0]))) >>
+                   GN_SUBPIXEL_BITS);
+}
+
+/* Lists the lanes' samples as hits. */
+GN_INLINE void gn_hits_add(gn_hits *hits, int *count, gn_vmask which, gn_vi at, gn_vf depth,
+                           gn_vi tag, bool tagged)
+{
+    gn_storei(hits->at + *count, gn_compress(which, at));
+    gn_store(hits->depth + *count, (gn_vf)gn_compress(which, (gn_vi)depth));
+    if (tagged)
+        gn_storei(hits->tag + *count, gn_compress(which, tag));
+    *count += gn_count(which);
+}
+
+/* Draws and forgets the tile's hits, whose blocks must be open. */
+void gn_draw_hits(const gn_piece *piece);
+
+/* Up to GN_TINY pixels across. */
+void gn_draw_tiny(const gn_piece *piece, const gn_picks *picks);
+
+/* These draw the `lanes` whose bits are set, and may leave hits. */
+void gn_draw_small(const gn_piece *piece, const gn_triangles *t, unsigned lanes);
+void gn_draw_large(const gn_piece *piece, const gn_triangles *t, unsigned lanes);
+void gn_draw_on_probes(const gn_piece *piece, const gn_triangles *t, unsigned lanes);
+
+/* A triangle that leaves the guard band, or crosses the near plane. */
+void gn_draw_clipped(const gn_piece *piece, int triangle);
