@@ -37,16 +37,6 @@ typedef gn_vi gn_vmask; /* what a comparison gives: all bits of a lane, or none 
  * shape better. */
 enum { GN_LANE_ROWS = (GN_LANES + 7) / 8, GN_ROW_LANES = GN_LANES / GN_LANE_ROWS };
 
-/* Declares `array` with the lanes of `v`. Reading them back from memory is cheaper on x86 than
- * extracting them, as compilers otherwise would. */
-#define GN_SPILL(array, v)                                                                         \
-    union {                                                                                        \
-        gn_vi whole;                                                                               \
-        uint32_t lanes[GN_LANES];                                                                  \
-    } spilled = {v};                                                                               \
-    __asm__("" : "+m"(spilled));                                                                   \
-    const uint32_t *const array = spilled.lanes
-
 #if defined(GN_FOR_AVX512)
 #include "base/lanes_avx512.h"
 #elif defined(GN_FOR_AVX2)

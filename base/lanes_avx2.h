@@ -75,19 +75,49 @@ GN_INLINE gn_vi gn_compress(gn_vmask mask, gn_vi v)
     return gn_permute(v, (gn_vi)lanes); /* which reads three bits of each */
 }
 
+/* Two lanes at a time: that takes half the time of reading them back from memory. */
+GN_INLINE void gn_extract(gn_vi v, size_t lanes[8])
+{
+    uint64_t pairs[4] = {_mm256_extract_epi64((__m256i)v, 0), _mm256_extract_epi64((__m256i)v, 1),
+                         _mm256_extract_epi64((__m256i)v, 2), _mm256_extract_epi64((__m256i)v, 3)};
+    for (size_t k = 0; k < 4; k++) {
+        __asm__("" : "+r"(pairs[k])); /* or the compiler extracts each half on its own */
+        lanes[2 * k] = (uint32_t)pairs[k];
+        lanes[2 * k + 1] = pairs[k] >> 32;
+    }
+}
+
+/* The gather instruction is slower than this on AMD's processors, and on many of Intel's since
+ * 2023. */
+GN_INLINE gn_vi gn_gather_scaled(const uint8_t *bytes, gn_vi index, size_t scale)
+{
+    size_t at[8];
+    gn_extract(index, at);
+    __m256 pairs[4];
+    for (size_t k = 0; k < 4; k++) {
+        float words[2];
+        memcpy(&words[0], bytes + at[2 * k] * scale, sizeof *words);
+        memcpy(&words[1], bytes + at[2 * k + 1] * scale, sizeof *words);
+        pairs[k] = _mm256_blend_ps(_mm256_set1_ps(words[0]), _mm256_set1_ps(words[1]), 0xaa);
+    }
+    return (gn_vi)_mm256_blend_ps(_mm256_blend_ps(pairs[0], pairs[1], 0xcc),
+                                  _mm256_blend_ps(pairs[2], pairs[3], 0xcc), 0xf0);
+}
+
 GN_INLINE gn_vi gn_gather(const void *words, gn_vi index)
 {
-    return (gn_vi)_mm256_i32gather_epi32(words, (__m256i)index, 4);
+    return gn_gather_scaled(words, index, 4);
 }
 
 GN_INLINE gn_vi gn_gather_bytes(const uint8_t *bytes, gn_vi offset)
 {
-    return (gn_vi)_mm256_i32gather_epi32((const void *)bytes, (__m256i)offset, 1);
+    return gn_gather_scaled(bytes, offset, 1);
 }
 
 GN_INLINE void gn_gather2(const void *words, gn_vi index, gn_vi out[2])
 {
-    GN_SPILL(at, index);
+    size_t at[8];
+    gn_extract(index, at);
     __m256 pairs[8];
     for (int lane = 0; lane < 8; lane++) {
         int64_t pair;
@@ -115,7 +145,8 @@ GN_INLINE void gn_transpose(const gn_vf in[4], gn_vf out[4])
 
 GN_INLINE void gn_gather4(const void *words, gn_vi index, gn_vf out[4])
 {
-    GN_SPILL(at, index);
+    size_t at[8];
+    gn_extract(index, at);
     const float *from = words;
     gn_vf rows[4];
     for (int k = 0; k < 4; k++)

@@ -92,7 +92,12 @@ GN_INLINE void gn_transpose(const gn_vf in[4], gn_vf out[4])
 
 GN_INLINE void gn_gather4(const void *words, gn_vi index, gn_vf out[4])
 {
-    GN_SPILL(at, index);
+    union {
+        gn_vi whole;
+        uint32_t lanes[GN_LANES];
+    } spilled = {index};
+    __asm__("" : "+m"(spilled)); /* or the compiler extracts the lanes one by one */
+    const uint32_t *at = spilled.lanes;
     const float *from = words;
     gn_vf rows[4];
     for (int k = 0; k < 4; k++) {
