@@ -39,10 +39,11 @@ GN_INLINE void gn_alpha_find(gn_alpha *alpha, const gn_piece *piece, gn_vi trian
     if (o->colors)
         alpha->factor *= gn_stencil_at(piece, GN_STENCIL_ALPHA, triangle, x, y, w);
     if (o->alphas)
-        gn_quad_locate(&alpha->quad, &o->sampler, gn_splati(0), gn_splati(o->width),
-                       gn_splati(o->height), gn_splati(-1),
-                       gn_stencil_at(piece, GN_STENCIL_U, triangle, x, y, w),
-                       gn_stencil_at(piece, GN_STENCIL_V, triangle, x, y, w));
+        gn_quad_locate(
+            &alpha->quad, &o->sampler, gn_splati(0), gn_splati(o->width), gn_splati(o->height),
+            gn_splati(-1),
+            gn_wrapped(gn_stencil_at(piece, GN_STENCIL_U, triangle, x, y, w), o->sampler.wrap_u),
+            gn_wrapped(gn_stencil_at(piece, GN_STENCIL_V, triangle, x, y, w), o->sampler.wrap_v));
 }
 
 /* From 0 to 255. */
@@ -50,10 +51,10 @@ GN_INLINE gn_vf gn_alpha_read(const gn_alpha *alpha, const gn_opacity *o)
 {
     if (!o->alphas)
         return alpha->factor * 255.0f;
-    const gn_quad *q = &alpha->quad;
-    const gn_vi top = gn_gather_bytes(o->alphas, q->index),
-                bottom = gn_gather_bytes(o->alphas, q->index + q->pitch);
-    return alpha->factor * gn_mix(gn_mix(gn_field(top, 0, 8), gn_field(top, 8, 8), q->across),
-                                  gn_mix(gn_field(bottom, 0, 8), gn_field(bottom, 8, 8), q->across),
-                                  q->down);
+    const gn_vi top = gn_gather_bytes(o->alphas, alpha->quad.top),
+                bottom = gn_gather_bytes(o->alphas, alpha->quad.bottom);
+    return alpha->factor *
+           gn_quad_mix(&alpha->quad,
+                       (const gn_vf[]){gn_field(top, 0, 8), gn_field(top, 8, 8),
+                                       gn_field(bottom, 0, 8), gn_field(bottom, 8, 8)});
 }

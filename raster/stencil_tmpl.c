@@ -1,25 +1,6 @@
 #include "raster/stencil.h"
 
-/* With vertices h in homogeneous coordinates, the weights of vertices 1 and 2 at the pixel p = (x,
- * y, 1) are p . rows[0] and p . rows[1], each over p . rows[2]. That needs no division by a
- * vertex's w, so it holds for vertices behind the eye too (Olano and Greer, Triangle scan
- * conversion using 2D homogeneous coordinates, 1997). */
-GN_INLINE void find_rows(const gn_piece *piece, const gn_vi vertices[3], gn_v3 rows[3])
-{
-    const gn_v3 origin = gn_v3_gather(piece->positions, vertices[0]);
-    gn_v3 h = gn_matrix_point(&piece->to_clip_rounded, origin), edges[2];
-    for (int k = 0; k < 2; k++)
-        edges[k] =
-            gn_matrix_vector(&piece->to_clip_rounded,
-                             gn_v3_sub(gn_v3_gather(piece->positions, vertices[k + 1]), origin));
-    if (!piece->view->perspective) {
-        h.z = gn_splat(1);
-        edges[0].z = edges[1].z = gn_splat(0);
-    }
-    rows[0] = gn_v3_cross(edges[1], h);
-    rows[1] = gn_v3_cross(h, edges[0]);
-    rows[2] = gn_v3_cross(edges[0], edges[1]);
-}
+#include "raster/weights.h"
 
 GN_INLINE void store_stencil(float *to, const gn_v3 rows[3], const gn_vf values[3])
 {
@@ -38,8 +19,11 @@ void gn_stencils_prepare(gn_piece *piece)
     for (int i = 0; (o->alphas || o->colors) && i < count; i += GN_LANES) {
         const gn_vi corners = gn_loadi(piece->corners + i) & (gn_ramp(i) < count);
         const gn_vi vertices[3] = {corners & 255, corners >> 8 & 255, corners >> 16};
+        const gn_v3 origin = gn_v3_gather(piece->positions, vertices[0]);
+        const gn_v3 edges[2] = {gn_v3_sub(gn_v3_gather(piece->positions, vertices[1]), origin),
+                                gn_v3_sub(gn_v3_gather(piece->positions, vertices[2]), origin)};
         gn_v3 rows[3];
-        find_rows(piece, vertices, rows);
+        gn_weight_rows(&piece->to_clip_rounded, piece->view->perspective, origin, edges, rows);
         gn_vf values[GN_STENCIL_DIVISOR][3];
         for (int k = 0; k < 3; k++) {
             gn_vi uv[2] = {0};

@@ -62,7 +62,7 @@ typedef struct gn_collector {
     gn_rect pixels;
     uint8_t layer;
     uint32_t draw, draw_before; /* the last two met */
-    gn_patch known[8];          /* the normals of triangles that had a patch to themselves, by id */
+    gn_patch flat;              /* the last without words */
 } gn_collector;
 
 void gn_patches_from_block(gn_collector *collector, gn_tile *tile, int column, int row);

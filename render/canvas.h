@@ -4,7 +4,7 @@
 #include "render/surface.h"
 
 #define gn_canvas_init GN_FN(gn_canvas_init)
-#define gn_canvas_fill GN_FN(gn_canvas_fill)
+
 #define gn_canvas_add GN_FN(gn_canvas_add)
 #define gn_canvas_write GN_FN(gn_canvas_write)
 
@@ -19,12 +19,12 @@ typedef struct gn_canvas {
 
     enum {
         GN_CANVAS_EMPTY,
-        GN_CANVAS_FILLED,
+        GN_CANVAS_BYTES,
         GN_CANVAS_WHOLE,
         GN_CANVAS_SUMS,
         GN_CANVAS_LAYERS
     } state;
-    uint32_t fill_bytes; /* FILLED */
+    _Alignas(64) int32_t bytes[GN_BLOCK_PIXELS]; /* BYTES: finished, opaque RGBA */
     const gn_v3 *colors; /* WHOLE: the patch's own, which must last until they are written */
     const gn_vf *alphas;
     gn_pixel sums[GN_BLOCK_PIXELS];
@@ -43,9 +43,6 @@ static inline bool gn_canvas_is_empty(const gn_canvas *canvas)
 {
     return canvas->state == GN_CANVAS_EMPTY;
 }
-
-/* Covers an empty block of RGBA bytes with the one opaque colour that all lanes hold. */
-void gn_canvas_fill(gn_canvas *canvas, gn_v3 color);
 
 /* Patches come from front to back. Colours are premultiplied. `alphas` is NULL for 1. `through`
  * is the share of each channel that a blended layer lets pass; NULL for 1 - alpha. */

@@ -90,12 +90,6 @@ GN_INLINE gn_vi pack(gn_v3 color)
     return to_byte(color.x) | to_byte(color.y) << 8 | to_byte(color.z) << 16;
 }
 
-void gn_canvas_fill(gn_canvas *canvas, gn_v3 color)
-{
-    canvas->state = GN_CANVAS_FILLED;
-    canvas->fill_bytes = (uint32_t)pack(color)[0] | 0xff000000;
-}
-
 /* Writes the encoded pixels of vector `v`. */
 GN_INLINE void encode(const gn_canvas *canvas, int v, char *to)
 {
@@ -138,12 +132,13 @@ void gn_canvas_write(gn_canvas *canvas, int x, int y)
         add_background_through_layers(canvas);
     if (canvas->state == GN_CANVAS_EMPTY && !bytes)
         start_sums(canvas, false);
-    /* The two most common blocks are spared the rest. */
-    const uint32_t plain =
-        canvas->state == GN_CANVAS_FILLED ? canvas->fill_bytes : canvas->background_bytes;
-    if (canvas->state <= GN_CANVAS_FILLED)
+    /* The most common blocks are spared the rest. */
+    if (canvas->state == GN_CANVAS_BYTES)
+        block = (char *)canvas->bytes;
+    else if (canvas->state == GN_CANVAS_EMPTY)
         for (size_t v = 0; v < GN_PATCH_VECTORS; v++)
-            gn_storei((int32_t *)block + v * GN_LANES, gn_splati((int32_t)plain));
+            gn_storei((int32_t *)block + v * GN_LANES,
+                      gn_splati((int32_t)canvas->background_bytes));
     else if (canvas->state == GN_CANVAS_WHOLE && bytes && !canvas->alphas)
         for (size_t v = 0; v < GN_PATCH_VECTORS; v++)
             gn_storei((int32_t *)block + v * GN_LANES,

@@ -1,99 +1,74 @@
-/* From a fragment's triangle id back to its triangle. */
+/* From a fragment's triangle id back to its triangle, and its place on that. */
 #pragma once
 
-#include "render/band.h"
+#include "render/setup.h"
+#include "shadow/fragment.h"
 
-#define gn_facets_load GN_FN(gn_facets_load)
+#define gn_facets_find GN_FN(gn_facets_find)
+#define gn_facets_deal GN_FN(gn_facets_deal)
+#define gn_facets_interpolate GN_FN(gn_facets_interpolate)
+#define gn_facets_map GN_FN(gn_facets_map)
 
-/* A triangle per lane, in the camera's space. */
-typedef struct gn_facet {
-    gn_vi vertices[3];
-    gn_v3 local[2]; /* the edges from vertex 0 to 1 and 2, in the mesh's space */
-    gn_v3 origin;   /* vertex 0 */
-    gn_v3 normal;   /* of the front, of unit length */
-    gn_vmask back;  /* the camera sees the other side */
-    /* The weights of vertices 1 and 2 at a point are (point - origin) . these. Being taken in
-     * space, not on the screen, they are perspective-correct. */
-    gn_v3 gradients[2];
-} gn_facet;
+/* One number for each fragment of a patch, or for each of its distinct triangles. */
+typedef gn_vf gn_column[GN_PATCH_VECTORS];
 
-/* Vector v of a patch lies on items[v & mask]: a patch on one triangle needs only one.
- *
- * Most patches lie on no more triangles than there are lanes. Whatever depends on the triangle
- * alone is then worked out for the one vector `distinct`, and dealt out to the fragments. Otherwise
- * `distinct` is just `items`. */
-typedef struct gn_facets {
-    int count, mask;
-    gn_facet items[GN_PATCH_VECTORS];
-    const gn_facet *distinct;
-    int distinct_count;
-    gn_facet few;
-    gn_vi lanes[GN_PATCH_VECTORS]; /* of `few`, per fragment */
-} gn_facets;
-
-/* Fills in `distinct`; the items are yet to be dealt. */
-void gn_facets_load(gn_facets *facets, const gn_setup *setup, const gn_patch *patch);
-
-/* Turns a table of structs of vectors, with an entry per `distinct`, into one per item. */
-GN_INLINE void gn_facets_deal(const gn_facets *facets, void *table, size_t size)
-{
-    typedef gn_vi __attribute__((may_alias)) word;
-    word *words = table;
-    const size_t pitch = size / sizeof *words;
-    for (size_t v = facets->distinct_count < facets->count ? facets->count : 0; v-- > 0;) {
-        const gn_vi lanes = facets->lanes[v];
-        for (size_t k = 0; k < pitch; k++)
-            words[v * pitch + k] = gn_permute(words[k], lanes);
-    }
-}
-
+/* Of vertices 1 and 2. */
 typedef struct gn_weights {
     gn_vf second, third;
 } gn_weights;
 
-/* Kept within reason, since a sample may lie well outside a sliver that was snapped onto it. */
-GN_INLINE gn_weights gn_facet_weights(const gn_facet *f, gn_v3 point)
+/* Most patches lie on no more triangles than there are lanes. Whatever depends on the triangle
+ * alone is then worked out for one vector, and *dealt* out to the fragments. */
+typedef enum gn_dealing { GN_DEAL_ONE, GN_DEAL_FEW, GN_DEAL_MANY } gn_dealing;
+
+typedef struct gn_facets {
+    int vectors, distinct; /* of fragments, and of triangles */
+    gn_dealing dealing;
+    gn_vi vertices[GN_PATCH_VECTORS][3];  /* per triangle; the rest is per fragment */
+    gn_vi lanes[GN_PATCH_VECTORS];        /* GN_DEAL_FEW: its triangle's */
+    gn_vmask back[GN_PATCH_VECTORS];      /* the camera sees the other side */
+    gn_weights weights[GN_PATCH_VECTORS]; /* perspective-correct */
+    gn_weights per_x[GN_PATCH_VECTORS], per_y[GN_PATCH_VECTORS]; /* their change over a pixel */
+} gn_facets;
+
+/* Texture coordinates, and their change from one pixel to the next. */
+typedef struct gn_uv {
+    gn_vf u, v, du_dx, dv_dx, du_dy, dv_dy;
+} gn_uv;
+
+/* The weights' changes are found only `with_changes`. */
+void gn_facets_find(gn_facets *facets, const gn_setup *setup, const gn_patch *patch,
+                    bool with_changes);
+
+/* Turns columns that are per triangle into ones per fragment. */
+void gn_facets_deal(const gn_facets *facets, gn_column *columns, int count);
+
+/* Of an attribute with `width` floats per vertex, 3 or 4. */
+void gn_facets_interpolate(const gn_facets *facets, const float *attribute, int width,
+                           gn_column *out);
+
+/* `uvs` may be NULL for zeros. */
+void gn_facets_map(const gn_facets *facets, const float *uvs, gn_uv *out);
+
+GN_INLINE gn_v3 gn_columns_get(gn_column *columns, int v)
 {
-    const gn_v3 offset = gn_v3_sub(point, f->origin);
-    return (gn_weights){gn_saturate(gn_v3_dot(offset, f->gradients[0])),
-                        gn_saturate(gn_v3_dot(offset, f->gradients[1]))};
+    return (gn_v3){columns[0][v], columns[1][v], columns[2][v]};
 }
 
-GN_INLINE gn_vf gn_weigh(gn_weights w, gn_vf a, gn_vf b, gn_vf c)
+GN_INLINE void gn_columns_set(gn_column *columns, int v, gn_v3 value)
 {
-    return a + (b - a) * w.second + (c - a) * w.third;
+    columns[0][v] = value.x;
+    columns[1][v] = value.y;
+    columns[2][v] = value.z;
 }
 
-GN_INLINE gn_v3 gn_v3_weigh(gn_weights w, const gn_v3 v[3])
+/* Returns vertex 0 of the triangles of vector `d`. The edges run from there to vertices 1 and 2.
+ * All are in the mesh's space. */
+GN_INLINE gn_v3 gn_facets_edges(const gn_facets *facets, int d, const float *positions,
+                                gn_v3 edges[2])
 {
-    return (gn_v3){gn_weigh(w, v[0].x, v[1].x, v[2].x), gn_weigh(w, v[0].y, v[1].y, v[2].y),
-                   gn_weigh(w, v[0].z, v[1].z, v[2].z)};
-}
-
-/* The octahedral map (Cigolle et al. 2014) at 16 bits a side. `n` may have any length. */
-GN_INLINE gn_vi gn_smooth_pack(gn_v3 n)
-{
-    const gn_vf scale = 32767.0f / gn_at_least(gn_abs(n.x) + gn_abs(n.y) + gn_abs(n.z), 1e-30f);
-    const gn_vf fold = gn_at_least(n.z * scale, 0); /* the half that faces away is folded out */
-    const gn_vi x = gn_round(n.x * scale + gn_negate_where(n.x < 0.0f, fold));
-    const gn_vi y = gn_round(n.y * scale + gn_negate_where(n.y < 0.0f, fold));
-    return (x & 0xffff) | (gn_vi)((gn_vu)y << 16);
-}
-
-/* Of all its fragments. */
-GN_INLINE void gn_patch_smooth(const gn_patch *patch, gn_v3 *restrict normals)
-{
-    const int vectors = patch->padded / GN_LANES;
-    const gn_v3 flat = gn_v3_splat(patch->smooth);
-    for (int v = 0; patch->even && v < vectors; v++)
-        normals[v] = flat;
-    for (int v = 0; !patch->even && v < vectors; v++) {
-        const gn_vi word = gn_patch_word(patch, GN_WORD_SMOOTH, v * GN_LANES);
-        const gn_vf x = gn_to_float((gn_vi)((gn_vu)word << 16) >> 16), y = gn_to_float(word >> 16);
-        const gn_vf z = gn_abs(x) + gn_abs(y) - 32767.0f, fold = gn_at_least(z, 0);
-        normals[v] =
-            (gn_v3){x - gn_negate_where(x < 0.0f, fold), y - gn_negate_where(y < 0.0f, fold), z};
-    }
-    for (int v = 0; !patch->even && v < vectors; v++)
-        normals[v] = gn_v3_normalize(normals[v]);
+    const gn_v3 origin = gn_v3_gather(positions, facets->vertices[d][0]);
+    for (int k = 0; k < 2; k++)
+        edges[k] = gn_v3_sub(gn_v3_gather(positions, facets->vertices[d][k + 1]), origin);
+    return origin;
 }

@@ -1,6 +1,7 @@
 /* One frame, pass by pass. */
 #include "base/error.h"
 #include "render/band.h"
+#include "render/normals.h"
 #include "shadow/shadow.h"
 
 /* A band has at most this many samples, and this many pixels times lights with shadows. Memory
@@ -162,7 +163,9 @@ static bool draw_sight(gn_renderer *r, const gn_frame_desc *frame, gn_sight sigh
         band.receivers = (gn_receivers){.lens = r->setup.stage.lens,
                                         .width = width,
                                         .top = top,
-                                        .height = GN_MIN(rows, height - top)};
+                                        .height = GN_MIN(rows, height - top),
+                                        .find_relief = gn_patch_relief,
+                                        .context = &r->setup};
         if (!draw_band(&band, err))
             return false;
     }

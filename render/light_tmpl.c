@@ -88,7 +88,7 @@ static float closest_to_highlight(const gn_surface *s, const gn_lamp *lamp)
     const gn_vec3 half = gn_step(gn_scale(ways[0], per_eye), ways[1], per_light);
     const double least = gn_length(half) - stray;
     return stray < 0.1 && least > 0
-               ? (float)((fabs(gn_dot(half, gn_vec3_from(patch->smooth))) + stray) / least + 1e-3)
+               ? (float)((fabs(gn_dot(half, gn_vec3_from(patch->normal))) + stray) / least + 1e-3)
                : 1;
 }
 
@@ -97,8 +97,8 @@ static bool find_highlight(gn_surface *s, shining *restrict sh, gn_spots *at)
 {
     const float shininess = s->item->material->shininess, specular = s->item->material->specular,
                 faintest = sh->faintest;
-    if (faintest > 1 ||
-        (s->patch->even && at == &s->at && closest_to_highlight(s, sh->lamp) < faintest))
+    if (faintest > 1 || (s->patch->even && !s->sparse && at == &s->at &&
+                         closest_to_highlight(s, sh->lamp) < faintest))
         return false;
     find_half_angles(s, sh, at, false);
     gn_vf most = gn_splat(-1), exponents[GN_PATCH_VECTORS];
@@ -182,7 +182,7 @@ static void project_texture(const gn_surface *s, shining *sh)
     const gn_lens *lens = &s->band->receivers.lens;
     const float zoom = lens->per_x * lamp->plan.cos_outer / GN_MAX(lamp->plan.sin_outer, 1e-4f);
     gn_uv uvs[GN_PATCH_VECTORS];
-    gn_texel texels[GN_PATCH_VECTORS];
+
     for (int v = 0; v < s->vectors; v++) {
         const gn_v3 p = gn_matrix_point(&lamp->to_axes, s->at.position[v]);
         const gn_vf scale = 0.5f / p.z,
@@ -190,9 +190,13 @@ static void project_texture(const gn_surface *s, shining *sh)
         uvs[v] = (gn_uv){
             .u = p.x * scale + 0.5f, .v = p.y * scale + 0.5f, .du_dx = pixel, .dv_dy = pixel};
     }
-    gn_sample(lamp->projection, &CLAMPED, uvs, s->vectors, true, texels);
+    gn_taps taps;
+    gn_column texels[4];
+    gn_taps_locate(&taps, lamp->projection, &CLAMPED, uvs, s->vectors);
+    gn_taps_read(&taps, lamp->projection, GN_RGB | GN_ALPHA, texels);
     for (int v = 0; v < s->vectors; v++)
-        sh->reflected[v] = gn_v3_mul(sh->reflected[v], gn_v3_scale(texels[v].rgb, texels[v].alpha));
+        sh->reflected[v] =
+            gn_v3_mul(sh->reflected[v], gn_v3_scale(gn_columns_get(texels, v), texels[3][v]));
 }
 
 static gn_vmask in_face(const gn_lamp *lamp, int face, gn_v3 position)
@@ -236,18 +240,31 @@ static void add_light(gn_surface *restrict s, shining *restrict sh)
     }
 }
 
-/* False if the light adds nothing. */
-static bool aim(const gn_surface *s, const gn_lamp *lamp, shining *sh)
+void gn_surface_find_beams(gn_surface *s, const gn_terms *terms)
 {
     const gn_patch *patch = s->patch;
-    if (!gn_plan_reaches(&lamp->plan, patch->center, patch->radius))
-        return false;
-    sh->lamp = lamp;
-    sh->visibility = lamp->visibility ? lamp->visibility + s->first : NULL;
-    if (sh->visibility && gn_bytes_are(sh->visibility, patch->padded, 255))
-        sh->visibility = NULL;
-    return !sh->visibility || lamp->plan.desc.fade > 0 || s->item->material->shadow_catcher ||
-           !gn_bytes_are(sh->visibility, patch->padded, 0);
+    const gn_material *m = s->item->material;
+    s->beam_count = 0;
+    for (size_t i = 0; i < terms->lamp_count && (!m->unlit || m->shadow_catcher); i++) {
+        const gn_lamp *lamp = terms->lamps[i];
+        const uint8_t *visibility = lamp->visibility ? lamp->visibility + s->first : NULL;
+        if (visibility) {
+            __builtin_prefetch(visibility + 3 * GN_PATCH_FRAGMENTS);
+            __builtin_prefetch(visibility + 3 * GN_PATCH_FRAGMENTS + 64);
+        }
+        const bool even = visibility && gn_bytes_are(visibility, patch->padded, visibility[0]);
+        const bool hidden =
+            even && visibility[0] == 0 && lamp->plan.desc.fade == 0 && !m->shadow_catcher;
+        if (!hidden && gn_plan_reaches(&lamp->plan, patch->center, patch->radius))
+            s->beams[s->beam_count++] =
+                (gn_beam){lamp, even && visibility[0] == 255 ? NULL : visibility};
+    }
+}
+
+static void aim(shining *sh, const gn_beam *beam)
+{
+    sh->lamp = beam->lamp;
+    sh->visibility = beam->visibility;
 }
 
 static float brightness(gn_rgb color)
@@ -255,7 +272,7 @@ static float brightness(gn_rgb color)
     return (color.r + color.g + color.b) / 3;
 }
 
-static void catch_shadows(gn_surface *s, const gn_terms *terms, shining *sh)
+static void catch_shadows(gn_surface *s, shining *sh)
 {
     gn_vf total[GN_PATCH_VECTORS];
     for (int v = 0; v < s->vectors; v++) {
@@ -263,8 +280,9 @@ static void catch_shadows(gn_surface *s, const gn_terms *terms, shining *sh)
         s->alpha[v] = gn_splat(0);
         s->color[v] = gn_v3_grey(gn_splat(0));
     }
-    for (size_t i = 0; i < terms->lamp_count; i++) {
-        if (!aim(s, terms->lamps[i], sh) || !arrive(sh, &s->at, s->vectors))
+    for (size_t i = 0; i < s->beam_count; i++) {
+        aim(sh, &s->beams[i]);
+        if (!arrive(sh, &s->at, s->vectors))
             continue;
         for (int v = 0; v < s->vectors; v++) {
             const gn_vf light = sh->strength[v] * brightness(sh->lamp->radiance);
@@ -290,20 +308,6 @@ static void start_color(gn_surface *s, bool ambient)
         s->color[v] = gn_v3_mul(s->albedo[v], factor);
 }
 
-bool gn_surface_is_plain(const gn_surface *s, const gn_terms *terms)
-{
-    const gn_material *m = s->item->material;
-    if (s->band->frame->settings.shading != GN_SHADING_PHONG || m->maps[GN_MAP_COLOR].texture ||
-        s->item->mesh->colors || m->color_from_position || m->shadow_catcher ||
-        gn_material_blends(m))
-        return false;
-    shining sh;
-    for (size_t i = 0; i < terms->lamp_count && !m->unlit; i++)
-        if (aim(s, terms->lamps[i], &sh))
-            return false;
-    return true;
-}
-
 void gn_surface_light(gn_surface *s, const gn_terms *terms)
 {
     const gn_material *m = s->item->material;
@@ -312,11 +316,12 @@ void gn_surface_light(gn_surface *s, const gn_terms *terms)
     sh.no_normals = s->item->mesh->geometry.point_radius > 0 && !s->item->mesh->normals;
     sh.faintest = sh.no_normals ? 2 : s->item->faintest;
     if (m->shadow_catcher) {
-        catch_shadows(s, terms, &sh);
+        catch_shadows(s, &sh);
         return;
     }
     start_color(s, terms->ambient);
-    for (size_t i = 0; i < terms->lamp_count && !m->unlit; i++)
-        if (aim(s, terms->lamps[i], &sh))
-            add_light(s, &sh);
+    for (size_t i = 0; i < s->beam_count; i++) {
+        aim(&sh, &s->beams[i]);
+        add_light(s, &sh);
+    }
 }

@@ -12,10 +12,12 @@ kernel_sources += files(
   'facet_tmpl.c',
   'frame_tmpl.c',
   'light_tmpl.c',
+  'normals_tmpl.c',
   'paint_tmpl.c',
   'patches_tmpl.c',
   'record_tmpl.c',
   'sample_tmpl.c',
+  'sparse_tmpl.c',
   'surface_tmpl.c',
   'visibility_tmpl.c',
 )

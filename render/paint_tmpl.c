@@ -1,5 +1,6 @@
 /* The shading pass: once per fragment, into whichever colour an output asks for. */
 #include "render/canvas.h"
+#include "render/sparse.h"
 #include "render/tonemap.h"
 
 typedef struct painting {
@@ -91,26 +92,27 @@ static void add_blended(easel *e, bool glass)
     gn_canvas_add(&e->canvas, s->patch, s->color, s->alpha, glass ? s->transmitted : NULL);
 }
 
-static bool catches_nothing(const easel *e)
+static bool has_shadows(const gn_surface *s)
 {
-    const gn_surface *s = &e->surface;
-    for (size_t i = 0; i < e->terms.lamp_count; i++) {
-        const uint8_t *visibility = e->terms.lamps[i]->visibility;
-        if (visibility && !gn_bytes_are(visibility + s->first, s->patch->padded, 255))
-            return false;
-    }
-    return true;
+    for (size_t i = 0; i < s->beam_count; i++)
+        if (s->beams[i].visibility)
+            return true;
+    return false;
 }
 
-/* One vector stands for the whole block. */
-static void paint_plain(easel *e)
+static bool paint_sparsely(easel *e)
 {
     gn_surface *s = &e->surface;
-    s->vectors = 1;
-    s->albedo[0] = gn_v3_rgb(s->item->material->color);
-    gn_surface_light(s, &(gn_terms){.ambient = true});
+    if (e->painting->output->kind != GN_OUTPUT_COLOR || e->painting->output->floats ||
+        !gn_canvas_is_empty(&e->canvas) || has_shadows(s) || !gn_sparse_suits(s))
+        return false;
+    gn_sparse_begin(s);
+    gn_surface_load(s);
+    gn_surface_light(s, &e->terms);
     expose(e->painting, s);
-    gn_canvas_fill(&e->canvas, s->color[0]);
+    const bool done = gn_sparse_end(s, e->canvas.bytes);
+    e->canvas.state = done ? GN_CANVAS_BYTES : GN_CANVAS_EMPTY;
+    return done;
 }
 
 static void paint_patch(easel *e)
@@ -122,13 +124,9 @@ static void paint_patch(easel *e)
         paint_visibility(e);
         return;
     }
-    if (material->shadow_catcher && catches_nothing(e))
+    gn_surface_find_beams(s, &e->terms);
+    if ((material->shadow_catcher && !has_shadows(s)) || paint_sparsely(e))
         return;
-    if (kind == GN_OUTPUT_COLOR && s->patch->whole && !e->painting->output->floats &&
-        gn_canvas_is_empty(&e->canvas) && gn_surface_is_plain(s, &e->terms)) {
-        paint_plain(e);
-        return;
-    }
     gn_surface_load(s);
     if (kind == GN_OUTPUT_ALBEDO) {
         memcpy(s->color, s->albedo, s->vectors * sizeof *s->color);
@@ -165,8 +163,7 @@ GN_INLINE void prefetch(const gn_patch *patch)
 {
     gn_patch_prefetch(patch, GN_WORD_PLACE);
     gn_patch_prefetch(patch, GN_WORD_NEARNESS);
-    if (!patch->even)
-        gn_patch_prefetch(patch, GN_WORD_SMOOTH);
+
     if (!patch->id)
         gn_patch_prefetch(patch, GN_WORD_ID);
 }
@@ -181,6 +178,7 @@ static void paint_group(void *context, size_t index, int thread)
     e.painting = p;
     e.terms = terms_for(p, group, lamps);
     e.surface.band = p->band;
+    e.surface.sparse = false;
     memcpy(&e.canvas, &p->blank, offsetof(gn_canvas, state));
 
     const gn_rect pixels = gn_band_tile(p->band, index);

@@ -83,17 +83,6 @@ static const gn_draw *draw_of(gn_collector *c, uint32_t id)
     return &draws->items[c->draw];
 }
 
-/* The start of a patch on one triangle of the current draw. */
-static const gn_patch *on_triangle(gn_collector *c, uint32_t id)
-{
-    gn_patch *known = &c->known[id % GN_COUNT(c->known)];
-    if (known->id != id) {
-        *known = (gn_patch){.draw = c->draw, .id = id};
-        known->even = known->planar = gn_patch_describe_even(known, setup_of(c));
-    }
-    return known;
-}
-
 static float depth_tolerance(const gn_lens *lens, float nearness)
 {
     return DEPTH_SPREAD * (lens->perspective ? nearness : 1000 * lens->per_y);
@@ -165,7 +154,7 @@ static void add_fragments(gn_collector *c, gn_rect block, const fragments *list,
         gn_vrange_widen(&nearness, (gn_vf)found[GN_WORD_NEARNESS]);
         full &= (found[GN_WORD_PLACE] >> 16 & 0xffff) == all_samples;
     }
-    gn_patch patch = gn_all(one_id) ? *on_triangle(c, (uint32_t)id) : (gn_patch){.draw = c->draw};
+    gn_patch patch = {.draw = c->draw, .id = gn_all(one_id) ? (uint32_t)id : 0};
     patch.words = words;
     patch.x = (uint16_t)block.left;
     patch.y = (uint16_t)block.top;
@@ -179,17 +168,17 @@ static void add_fragments(gn_collector *c, gn_rect block, const fragments *list,
     add_patch(c, &patch);
 }
 
-/* A planar block on a flat triangle needs no fragments of its own. */
+/* A planar block needs no fragments of its own. */
 static bool add_flat(gn_collector *c, gn_rect block, const gn_tile *tile, int column, int row)
 {
     const uint32_t id = (uint32_t)tile->owner[row][column];
-    draw_of(c, id);
-    gn_patch patch = *on_triangle(c, id);
-    patch.far = tile->far[row][column];
-    patch.near = tile->near[row][column];
-    if (!patch.even ||
-        patch.near - patch.far > depth_tolerance(&c->band->receivers.lens, patch.far))
+    const float far = tile->far[row][column], near = tile->near[row][column];
+    if (!draw_of(c, id)->geometry->corners ||
+        near - far > depth_tolerance(&c->band->receivers.lens, far))
         return false;
+    gn_patch patch = c->flat.id == id ? c->flat : (gn_patch){.draw = c->draw, .id = id};
+    patch.far = far;
+    patch.near = near;
     const gn_plane *plane = &tile->planes[row][column];
     patch.x = (uint16_t)block.left;
     patch.y = (uint16_t)block.top;
@@ -199,6 +188,10 @@ static bool add_flat(gn_collector *c, gn_rect block, const gn_tile *tile, int co
     patch.plane[1] = plane->dy;
     patch.plane[2] = (float)(column * GN_BLOCK_WIDTH) * plane->dx + plane->at_origin +
                      (float)(row * GN_BLOCK_HEIGHT) * plane->dy;
+    if (c->flat.id != id) {
+        gn_patch_describe(&patch, setup_of(c), NULL);
+        c->flat = patch;
+    }
     add_patch(c, &patch);
     return true;
 }

@@ -1,5 +1,6 @@
 /* The outputs that are data: one value from the one fragment at each pixel's centre. */
-#include "render/facet.h"
+#include "render/band.h"
+#include "render/normals.h"
 
 typedef struct recording {
     const gn_band *band;
@@ -14,8 +15,11 @@ static void find_values(const recording *r, const gn_patch *patch, size_t first,
     const gn_output_kind kind = r->output->kind;
     if (kind == GN_OUTPUT_DEPTH)
         gn_patch_points(&r->band->receivers.lens, patch, values);
+    gn_facets facets;
+    if (kind == GN_OUTPUT_NORMAL && gn_patch_is_smooth(patch))
+        gn_facets_find(&facets, &renderer->setup, patch, false);
     if (kind == GN_OUTPUT_NORMAL)
-        gn_patch_smooth(patch, values);
+        gn_patch_smooth(&renderer->setup, patch, &facets, values);
     for (size_t v = 0; v < patch->padded / GN_LANES; v++)
         if (kind == GN_OUTPUT_DEPTH)
             values[v].x = values[v].z * (float)(1 / renderer->setup.stage.per_unit);

@@ -1,22 +1,29 @@
-/* Trilinear texture reads. */
+/* Trilinear texture reads, a patch at a time. Finding the texels is a step of its own: a material's
+ * maps mostly share it, and they can be on their way to the cache while other work is done. */
 #pragma once
 
 #include "raster/texel.h"
-#include "scenes/texture.h"
-#include "shadow/fragment.h"
+#include "render/facet.h"
 
-#define gn_sample GN_FN(gn_sample)
+#define gn_taps_locate GN_FN(gn_taps_locate)
+#define gn_taps_prefetch GN_FN(gn_taps_prefetch)
+#define gn_taps_read GN_FN(gn_taps_read)
 
-/* Texture coordinates, and their change from one pixel to the next. */
-typedef struct gn_uv {
-    gn_vf u, v, du_dx, dv_dx, du_dy, dv_dy;
-} gn_uv;
+typedef struct gn_taps {
+    int vectors, levels; /* one level if all are magnified, else two */
+    gn_quad quads[2][GN_PATCH_VECTORS];
+    gn_column share; /* of the second level */
+} gn_taps;
 
-typedef struct gn_texel {
-    gn_v3 rgb; /* linear */
-    gn_vf alpha;
-} gn_texel;
+/* Sets of channels. */
+enum { GN_RED = 1, GN_GREEN = 2, GN_BLUE = 4, GN_RGB = 7, GN_ALPHA = 8 };
 
-/* Reads up to a patch's worth of vectors. Alpha is 1 unless asked for. */
-void gn_sample(const gn_texture *texture, const gn_sampler *sampler, const gn_uv *at, int vectors,
-               bool with_alpha, gn_texel *out);
+/* The taps serve any texture of the same size. */
+void gn_taps_locate(gn_taps *taps, const gn_texture *texture, const gn_sampler *sampler,
+                    const gn_uv *at, int vectors);
+
+void gn_taps_prefetch(const gn_taps *taps, const gn_texture *texture);
+
+/* Fills the columns of at least the given channels, out of four. Colours are linear. */
+void gn_taps_read(const gn_taps *taps, const gn_texture *texture, unsigned channels,
+                  gn_column *out);

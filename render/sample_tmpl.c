@@ -20,82 +20,125 @@ GN_INLINE gn_vf level_of_detail(const gn_texture *texture, const gn_uv *at)
                   gn_splat((float)(texture->level_count - 1)));
 }
 
-/* Finds the texels in the level below each lane's detail or, with `second`, in the one above. */
-GN_INLINE void locate_level(const gn_texture *texture, gn_sampler sampler, const gn_uv *at,
-                            const gn_vf *details, int vectors, bool second, gn_quad *restrict quads)
+GN_INLINE void locate(gn_taps *restrict taps, const gn_texture *texture, const gn_sampler *sampler,
+                      const gn_uv *at, const gn_vf *details)
 {
     const gn_vi one = gn_splati(1), width = gn_splati(texture->width),
                 height = gn_splati(texture->height);
-    for (int v = 0; v < vectors; v++) {
-        gn_vi level = gn_to_int(details[v]);
-        level = second ? level - (details[v] > gn_to_float(level)) : level;
-        gn_quad_locate(&quads[v], &sampler, gn_gather(texture->level_starts, level),
-                       gn_maxi(width >> level, one), gn_maxi(height >> level, one),
-                       details[v] == 0.0f, at[v].u, at[v].v);
+    gn_column us, vs;
+    gn_vi levels[GN_PATCH_VECTORS][2], starts[GN_PATCH_VECTORS][2];
+    for (int v = 0; v < taps->vectors; v++) {
+        us[v] = gn_wrapped(at[v].u, sampler->wrap_u);
+        vs[v] = gn_wrapped(at[v].v, sampler->wrap_v);
+        const gn_vi level = gn_to_int(details[v]);
+        taps->share[v] = details[v] - gn_to_float(level);
+        const gn_vmask between = taps->share[v] > 0.0f;
+        levels[v][0] = level;
+        levels[v][1] = level - between;
+        gn_gather2(texture->level_starts, level, starts[v]);
+        starts[v][1] = gn_selecti(between, starts[v][1], starts[v][0]);
     }
-    for (int v = 0; v < vectors; v++)
-        gn_quad_prefetch(&quads[v], texture->texels);
+    for (int k = 0; k < taps->levels; k++)
+        for (int v = 0; v < taps->vectors; v++)
+            gn_quad_locate(&taps->quads[k][v], sampler, starts[v][k],
+                           gn_maxi(width >> levels[v][k], one),
+                           gn_maxi(height >> levels[v][k], one), details[v] == 0.0f, us[v], vs[v]);
 }
 
-/* The second level is mixed into the first. */
-GN_INLINE void read_level(const uint32_t *texels, gn_quad *restrict quads, const gn_vf *details,
-                          int vectors, bool second, bool encoded, bool with_alpha,
-                          gn_texel *restrict out)
+void gn_taps_locate(gn_taps *restrict taps, const gn_texture *texture, const gn_sampler *sampler,
+                    const gn_uv *at, int vectors)
 {
-    for (int v = 0; v < vectors; v++)
-        gn_quad_fetch(&quads[v], texels);
-    for (int v = 0; v < vectors; v++) {
-        const gn_v3 rgb = {gn_quad_channel(&quads[v], 0, encoded),
-                           gn_quad_channel(&quads[v], 1, encoded),
-                           gn_quad_channel(&quads[v], 2, encoded)};
-        out[v].rgb = second ? gn_v3_mix(out[v].rgb, rgb, details[v] - gn_floor(details[v])) : rgb;
-    }
-    for (int v = 0; with_alpha && v < vectors; v++) {
-        const gn_vf alpha = gn_quad_channel(&quads[v], 3, false) / 255.0f;
-        out[v].alpha =
-            second ? gn_mix(out[v].alpha, alpha, details[v] - gn_floor(details[v])) : alpha;
-    }
-}
-
-/* sRGB texels are blended as squares, which is close to blending them in linear light and needs
- * the exact curve once instead of eight times. */
-GN_INLINE void read_levels(const gn_texture *texture, const gn_sampler *sampler, const gn_uv *at,
-                           int vectors, bool encoded, bool with_alpha, gn_texel *restrict out)
-{
-    gn_vf details[GN_PATCH_VECTORS], most = {0};
-    for (int v = 0; v < vectors; v++) {
-        details[v] = level_of_detail(texture, &at[v]);
-        most = gn_max(details[v], most);
-        out[v].alpha = gn_splat(1);
-    }
-    gn_quad quads[2][GN_PATCH_VECTORS];
-    const bool minified = gn_any(most > 0.0f);
-    locate_level(texture, *sampler, at, details, vectors, false, quads[0]);
-    if (minified)
-        locate_level(texture, *sampler, at, details, vectors, true, quads[1]);
-    read_level(texture->texels, quads[0], details, vectors, false, encoded, with_alpha, out);
-    if (minified)
-        read_level(texture->texels, quads[1], details, vectors, true, encoded, with_alpha, out);
-    for (int v = 0; v < vectors; v++) {
-        const gn_v3 c =
-            gn_v3_scale(out[v].rgb, gn_splat(encoded ? 1.0f / (255 * 255) : 1.0f / 255));
-        out[v].rgb = encoded ? (gn_v3){gn_sqrt(c.x), gn_sqrt(c.y), gn_sqrt(c.z)} : c;
-    }
-    for (int v = 0; encoded && v < vectors; v++)
-        out[v].rgb = (gn_v3){gn_srgb_decode(out[v].rgb.x), gn_srgb_decode(out[v].rgb.y),
-                             gn_srgb_decode(out[v].rgb.z)};
-}
-
-void gn_sample(const gn_texture *texture, const gn_sampler *sampler, const gn_uv *at, int vectors,
-               bool with_alpha, gn_texel *out)
-{
+    static const gn_sampler USUAL = {.wrap_u = GN_WRAP_REPEAT, .wrap_v = GN_WRAP_REPEAT};
     gn_uv moved[GN_PATCH_VECTORS];
     for (int v = 0; sampler->transformed && v < vectors; v++)
         moved[v] = transformed(sampler->uv_matrix, &at[v]);
     at = sampler->transformed ? moved : at;
-    with_alpha &= !texture->opaque;
-    if (texture->linear)
-        read_levels(texture, sampler, at, vectors, false, with_alpha, out);
+    gn_vf details[GN_PATCH_VECTORS], most = {0};
+    for (int v = 0; v < vectors; v++) {
+        details[v] = level_of_detail(texture, &at[v]);
+        most = gn_max(details[v], most);
+    }
+    taps->vectors = vectors;
+    taps->levels = 1 + gn_any(most > 0.0f);
+    if (sampler->wrap_u == USUAL.wrap_u && sampler->wrap_v == USUAL.wrap_v && !sampler->nearest)
+        locate(taps, texture, &USUAL, at, details);
     else
-        read_levels(texture, sampler, at, vectors, true, with_alpha, out);
+        locate(taps, texture, sampler, at, details);
+}
+
+/* A load holds up what follows it and a prefetch does not, so many more misses overlap. A few lanes
+ * of each vector stand in for their neighbours. */
+void gn_taps_prefetch(const gn_taps *taps, const gn_texture *texture)
+{
+    for (int k = 0; k < taps->levels; k++)
+        for (int v = 0; v < taps->vectors; v++)
+            for (int lane = v >> 1 & 3; lane < GN_LANES; lane += 4) {
+                __builtin_prefetch(texture->texels + taps->quads[k][v].top[lane]);
+                __builtin_prefetch(texture->texels + taps->quads[k][v].bottom[lane]);
+            }
+}
+
+/* Green and blue are converted where they lie in their texel, and scaled down once at the end. */
+GN_INLINE float unit_of(int channel)
+{
+    return channel == 3 ? 255 : (float)(255 << 8 * channel);
+}
+
+GN_INLINE gn_vf filter(const gn_quad *quad, const gn_vi texels[4], int channel, bool squared)
+{
+    gn_vf values[4];
+    for (int k = 0; k < 4; k++) {
+        values[k] =
+            channel == 3 ? gn_field(texels[k], 24, 8) : gn_to_float(texels[k] & 255 << 8 * channel);
+        values[k] = squared ? values[k] * values[k] : values[k];
+    }
+    return gn_quad_mix(quad, values);
+}
+
+/* The second level is mixed into the first. */
+GN_INLINE void read_level(const gn_taps *taps, const uint32_t *image, bool second,
+                          unsigned channels, bool encoded, gn_column *restrict out)
+{
+    const gn_quad *quads = taps->quads[second];
+    gn_vi texels[GN_PATCH_VECTORS][4];
+    for (int v = 0; v < taps->vectors; v++) {
+        gn_gather2(image, quads[v].top, texels[v]);
+        gn_gather2(image, quads[v].bottom, texels[v] + 2);
+    }
+    for (int v = 0; v < taps->vectors; v++)
+        for (int c = 0; c < 4; c++) {
+            if (!(channels >> c & 1))
+                continue;
+            const gn_vf value = filter(&quads[v], texels[v], c, encoded && c < 3);
+            out[c][v] = second ? gn_mix(out[c][v], value, taps->share[v]) : value;
+        }
+}
+
+/* sRGB texels are blended as squares, which is close to blending them in linear light and needs
+ * the exact curve once instead of eight times. */
+GN_INLINE void read(const gn_taps *taps, const gn_texture *texture, unsigned channels, bool encoded,
+                    gn_column *restrict out)
+{
+    read_level(taps, texture->texels, false, channels, encoded, out);
+    if (taps->levels > 1)
+        read_level(taps, texture->texels, true, channels, encoded, out);
+    for (int v = 0; v < taps->vectors; v++)
+        for (int c = 0; c < 4; c++)
+            if (channels >> c & 1)
+                out[c][v] = (encoded && c < 3 ? gn_sqrt(out[c][v]) : out[c][v]) * (1 / unit_of(c));
+    for (int v = 0; encoded && v < taps->vectors; v++)
+        for (int c = 0; c < 3; c++)
+            out[c][v] = gn_srgb_decode(out[c][v]);
+}
+
+void gn_taps_read(const gn_taps *taps, const gn_texture *texture, unsigned channels, gn_column *out)
+{
+    if (channels & GN_ALPHA)
+        read(taps, texture, GN_RGB | GN_ALPHA, !texture->linear, out);
+    else if (!texture->linear)
+        read(taps, texture, GN_RGB, true, out);
+    else if (channels & GN_RED)
+        read(taps, texture, GN_RGB, false, out);
+    else
+        read(taps, texture, GN_GREEN | GN_BLUE, false, out);
 }

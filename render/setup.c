@@ -107,12 +107,14 @@ typedef struct placing {
     const gn_scene *scene;
 } placing;
 
-static double longest_axis(const gn_transform *t)
+/* An upper bound (Gershgorin's), which is exact unless the transform shears. */
+static double greatest_stretch(const gn_transform *t)
 {
-    double squared = 0;
-    for (int i = 0; i < 3; i++)
-        squared = GN_MAX(squared, gn_dot(gn_transform_column(t, i), gn_transform_column(t, i)));
-    return sqrt(squared);
+    const gn_vec3 x = gn_transform_column(t, 0), y = gn_transform_column(t, 1),
+                  z = gn_transform_column(t, 2);
+    const double xy = fabs(gn_dot(x, y)), yz = fabs(gn_dot(y, z)), zx = fabs(gn_dot(z, x));
+    const double rows[3] = {gn_dot(x, x) + xy + zx, gn_dot(y, y) + xy + yz, gn_dot(z, z) + yz + zx};
+    return sqrt(GN_MAX(GN_MAX(rows[0], rows[1]), rows[2]));
 }
 
 static void place_draw(const gn_setup *setup, gn_transform to_world, gn_draw *draw, gn_item *item)
@@ -130,12 +132,16 @@ static void place_draw(const gn_setup *setup, gn_transform to_world, gn_draw *dr
     draw->mirrored = gn_transform_determinant(&draw->transform) < 0;
 
     const gn_transform cofactors = gn_transform_normals(&draw->transform);
-    const double shrink = 1 / GN_MAX(longest_axis(&cofactors), DBL_MIN);
+    const double shrink = 1 / GN_MAX(greatest_stretch(&cofactors), DBL_MIN);
     const gn_transform scaling = gn_scaling((gn_vec3){shrink, shrink, shrink});
     const gn_transform normals = gn_transform_mul(&scaling, &cofactors);
     item->to_camera = gn_matrix_from(&draw->transform);
     item->normals = gn_matrix_from(&normals);
-    item->scale = (float)longest_axis(&draw->transform);
+    item->scale = (float)greatest_stretch(&draw->transform);
+    item->skew =
+        (float)GN_MIN(item->scale * greatest_stretch(&cofactors) /
+                          GN_MAX(fabs(gn_transform_determinant(&draw->transform)), DBL_MIN),
+                      1e6);
     item->slack = (float)((gn_length(gn_transform_column(&draw->transform, 3)) +
                            gn_length(gn_box_center(draw->box)) + gn_box_radius(draw->box)) *
                           0x1p-22);

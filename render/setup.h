@@ -15,6 +15,7 @@ typedef struct gn_item {
     gn_id object;
     gn_matrix to_camera, normals;
     float scale;     /* its largest */
+    float skew;      /* the most by which it widens an angle */
     float slack;     /* as in gn_patch */
     float faintest;  /* the N.H below which a Phong highlight is under 2^-12; above 1 without one */
     bool front_only; /* the camera draws none of its back faces */

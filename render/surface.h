@@ -4,7 +4,8 @@
 #include "render/band.h"
 
 #define gn_surface_load GN_FN(gn_surface_load)
-#define gn_surface_is_plain GN_FN(gn_surface_is_plain)
+#define gn_surface_is_uniform GN_FN(gn_surface_is_uniform)
+#define gn_surface_find_beams GN_FN(gn_surface_find_beams)
 #define gn_surface_reflect_environment GN_FN(gn_surface_reflect_environment)
 #define gn_surface_light GN_FN(gn_surface_light)
 
@@ -15,13 +16,21 @@ typedef struct gn_spots {
     bool has_eye;
 } gn_spots;
 
+/* A light that may add something to the patch. */
+typedef struct gn_beam {
+    const gn_lamp *lamp;
+    const uint8_t *visibility; /* of the patch's fragments; NULL if they are all lit */
+} gn_beam;
+
 typedef struct gn_surface {
     const gn_band *band;
     const gn_patch *patch;
     size_t first; /* of its fragments in the band */
     const gn_item *item;
     int vectors;
-
+    bool sparse; /* `at` is given: a few points of an even patch, not its fragments */
+    size_t beam_count;
+    gn_beam beams[GN_MAX_LIGHTS];
     gn_spots at;
     gn_v3 albedo[GN_PATCH_VECTORS];
     gn_vf alpha[GN_PATCH_VECTORS]; /* blended materials only */
@@ -40,8 +49,11 @@ typedef struct gn_surface {
     gn_v3 color[GN_PATCH_VECTORS]; /* the result */
 } gn_surface;
 
-/* Evaluates the material. The fields down to `vectors` must be set. */
+/* Evaluates the material. The fields down to `beams` must be set. */
 void gn_surface_load(gn_surface *surface);
+
+/* Whether the material is the same all over. */
+bool gn_surface_is_uniform(const gn_surface *s);
 
 static inline void gn_spots_find_eye(const gn_surface *s, gn_spots *restrict at)
 {
@@ -67,8 +79,8 @@ typedef struct gn_terms {
     int face; /* above 0: only where that face of a point light's cube shines */
 } gn_terms;
 
-/* Whether it has the material's own colour all over, under nothing but an even ambient light. */
-bool gn_surface_is_plain(const gn_surface *s, const gn_terms *terms);
+/* Keeps those of the terms' lights that reach the patch and are not wholly hidden. */
+void gn_surface_find_beams(gn_surface *s, const gn_terms *terms);
 
 /* Sets `color`; for a shadow catcher, `alpha` instead: the share of its light that is blocked. */
 void gn_surface_light(gn_surface *surface, const gn_terms *terms);

@@ -2,123 +2,79 @@
 #include "render/surface.h"
 
 #include "base/vec.h"
-#include "render/facet.h"
+#include "render/normals.h"
 #include "render/sample.h"
 
-/* A patch's fragments on their triangles. */
+/* A patch's fragments on their triangles, and in their textures. */
 typedef struct sites {
     gn_facets facets;
-    gn_weights weights[GN_PATCH_VECTORS];
-    struct corner_uvs {
-        gn_vf u, v;                 /* at vertex 0 */
-        gn_vf du[2], dv[2];         /* from there to vertices 1 and 2 */
-    } corners[2][GN_PATCH_VECTORS]; /* per UV set, beside the facets */
-    gn_uv uvs[2][GN_PATCH_VECTORS];
+    gn_map located; /* the map that `taps` were found for, or GN_MAP_COUNT */
+    gn_taps taps;
 } sites;
-
-GN_INLINE const gn_facet *facet_at(const sites *at, int v)
-{
-    return &at->facets.items[v & at->facets.mask];
-}
 
 static bool has_map(const gn_material *material, gn_map map)
 {
     return material->maps[map].texture != 0;
 }
 
-static bool is_pbr(const gn_surface *s)
+static const gn_texture *texture_of(const gn_surface *s, gn_map map)
 {
-    return s->band->frame->settings.shading == GN_SHADING_PBR && !s->item->material->unlit;
+    return &s->band->frame->scene->textures.items[s->item->material->maps[map].texture - 1];
 }
 
-/* Bit n is set if UV set n is read. */
-static unsigned uv_sets_read(const gn_surface *s)
+static bool shares_taps(const gn_surface *s, gn_map map, gn_map other)
 {
-    unsigned sets = 0;
-    for (gn_map map = 0; map < (is_pbr(s) ? GN_MAP_COUNT : 1); map++)
-        sets |= (unsigned)has_map(s->item->material, map) << s->item->material->maps[map].uv_set;
-    return sets;
+    if (other == GN_MAP_COUNT || !has_map(s->item->material, map) ||
+        !has_map(s->item->material, other))
+        return false;
+    const gn_sampler *a = &s->item->material->maps[map], *b = &s->item->material->maps[other];
+    return map == other ||
+           (texture_of(s, map)->width == texture_of(s, other)->width &&
+            texture_of(s, map)->height == texture_of(s, other)->height && a->uv_set == b->uv_set &&
+            a->wrap_u == b->wrap_u && a->wrap_v == b->wrap_v && a->nearest == b->nearest &&
+            !a->transformed && !b->transformed);
 }
 
-static void load_corner_uvs(const float *uvs, const gn_facets *facets,
-                            struct corner_uvs *restrict out)
-{
-    for (int v = 0; v < facets->distinct_count; v++) {
-        gn_vi c[3][2] = {0};
-        for (int k = 0; uvs && k < 3; k++)
-            gn_gather2(uvs, facets->distinct[v].vertices[k] << 1, c[k]);
-        const gn_vf u = (gn_vf)c[0][0], w = (gn_vf)c[0][1];
-        out[v] = (struct corner_uvs){u,
-                                     w,
-                                     {(gn_vf)c[1][0] - u, (gn_vf)c[2][0] - u},
-                                     {(gn_vf)c[1][1] - w, (gn_vf)c[2][1] - w}};
-    }
-    gn_facets_deal(facets, out, sizeof *out);
-}
-
-/* Derivatives come from where the neighbouring pixels' rays meet the triangle's plane (Igehy,
- * Tracing ray differentials, 1999), so they need no neighbouring fragments. */
-static void interpolate_uvs(const gn_surface *s, unsigned set, sites *restrict at)
-{
-    const gn_lens lens = s->band->receivers.lens;
-    const gn_v3 ahead = {gn_splat(0), gn_splat(0), gn_splat(1)};
-    load_corner_uvs(s->item->mesh->uvs[set], &at->facets, at->corners[set]);
-    gn_vf per_facing[GN_PATCH_VECTORS];
-    for (int v = 0; v < s->vectors; v++)
-        per_facing[v] =
-            1.0f / gn_v3_dot(facet_at(at, v)->normal, lens.perspective ? s->at.position[v] : ahead);
-    for (int v = 0; v < s->vectors; v++) {
-        const gn_facet *f = facet_at(at, v);
-        const gn_v3 ray = lens.perspective ? s->at.position[v] : ahead;
-        gn_vf per_x[2], per_y[2];
-        for (int k = 0; k < 2; k++) {
-            const gn_vf slide = gn_v3_dot(f->gradients[k], ray) * per_facing[v];
-            per_x[k] = (f->gradients[k].x - slide * f->normal.x) * (ray.z * lens.per_x);
-            per_y[k] = (f->gradients[k].y - slide * f->normal.y) * (ray.z * lens.per_y);
-        }
-        const struct corner_uvs *c = &at->corners[set][v & at->facets.mask];
-        const gn_weights w = at->weights[v];
-        at->uvs[set][v] = (gn_uv){c->u + (c->du[0] * w.second + c->du[1] * w.third),
-                                  c->v + (c->dv[0] * w.second + c->dv[1] * w.third),
-                                  c->du[0] * per_x[0] + c->du[1] * per_x[1],
-                                  c->dv[0] * per_x[0] + c->dv[1] * per_x[1],
-                                  c->du[0] * per_y[0] + c->du[1] * per_y[1],
-                                  c->dv[0] * per_y[0] + c->dv[1] * per_y[1]};
-    }
-}
-
-/* A map's texels: vector v's is items[v & mask]. White without the map. */
-typedef struct texels {
-    int mask;
-    gn_texel items[GN_PATCH_VECTORS];
-} texels;
-
-static void read_map(const gn_surface *s, gn_map map, const sites *at, bool with_alpha, texels *out)
+/* Finds a map's texels, and sends for them. */
+static void locate(const gn_surface *s, gn_map map, sites *at)
 {
     const gn_sampler *sampler = &s->item->material->maps[map];
-    out->mask = sampler->texture ? -1 : 0;
-    if (sampler->texture)
-        gn_sample(&s->band->frame->scene->textures.items[sampler->texture - 1], sampler,
-                  at->uvs[sampler->uv_set], s->vectors, with_alpha, out->items);
-    else
-        out->items[0] = (gn_texel){gn_v3_grey(gn_splat(1)), gn_splat(1)};
+    if (!sampler->texture || at->located == map)
+        return;
+    if (!shares_taps(s, map, at->located)) {
+        gn_uv uvs[GN_PATCH_VECTORS];
+        gn_facets_map(&at->facets, s->item->mesh->uvs[sampler->uv_set], uvs);
+        gn_taps_locate(&at->taps, texture_of(s, map), sampler, uvs, s->vectors);
+    }
+    at->located = map;
+    gn_taps_prefetch(&at->taps, texture_of(s, map));
 }
 
-/* Of an attribute with four floats per vertex. */
-static void interpolate_quads(const gn_surface *s, const float *quads, const sites *at,
-                              gn_texel *restrict out)
+/* A map's channels: vector v's are at v & mask. White without the map. */
+typedef struct texels {
+    int mask;
+    gn_column channels[4];
+} texels;
+
+GN_INLINE gn_vf channel(const texels *t, int which, int v)
 {
-    gn_vf corners[GN_PATCH_VECTORS][3][4];
-    for (int v = 0; v < at->facets.distinct_count; v++)
-        for (int k = 0; k < 3; k++)
-            gn_gather4(quads, at->facets.distinct[v].vertices[k] << 2, corners[v][k]);
-    gn_facets_deal(&at->facets, corners, sizeof *corners);
-    for (int v = 0; v < s->vectors; v++) {
-        gn_vf(*c)[4] = corners[v & at->facets.mask], mixed[4];
-        for (int k = 0; k < 4; k++)
-            mixed[k] = gn_weigh(at->weights[v], c[0][k], c[1][k], c[2][k]);
-        out[v] = (gn_texel){{mixed[0], mixed[1], mixed[2]}, mixed[3]};
-    }
+    return t->channels[which][v & t->mask];
+}
+
+GN_INLINE gn_v3 rgb(const texels *t, int v)
+{
+    return (gn_v3){channel(t, 0, v), channel(t, 1, v), channel(t, 2, v)};
+}
+
+static void read_map(const gn_surface *s, gn_map map, sites *at, unsigned channels, texels *out)
+{
+    out->mask = has_map(s->item->material, map) ? -1 : 0;
+    for (int c = 0; c < 4; c++)
+        out->channels[c][0] = gn_splat(1);
+    if (!out->mask)
+        return;
+    locate(s, map, at);
+    gn_taps_read(&at->taps, texture_of(s, map), channels, out->channels);
 }
 
 static void color_from_position(gn_surface *s, const sites *at)
@@ -127,35 +83,33 @@ static void color_from_position(gn_surface *s, const sites *at)
     float low[3], size[3];
     gn_vec3_store(low, geometry->box.min);
     gn_vec3_store(size, gn_sub(geometry->box.max, geometry->box.min));
+    gn_column places[3];
+    gn_facets_interpolate(&at->facets, geometry->positions, 3, places);
     for (int v = 0; v < s->vectors; v++) {
-        gn_v3 corners[3];
-        for (int k = 0; k < 3; k++)
-            corners[k] = gn_v3_gather(geometry->positions, facet_at(at, v)->vertices[k]);
-        const gn_v3 p = gn_v3_sub(gn_v3_weigh(at->weights[v], corners), gn_v3_splat(low));
+        const gn_v3 p = gn_v3_sub(gn_columns_get(places, v), gn_v3_splat(low));
         s->albedo[v] =
             gn_v3_mul(s->albedo[v], (gn_v3){gn_saturate(p.x / size[0]), gn_saturate(p.y / size[1]),
                                             gn_saturate(p.z / size[2])});
     }
 }
 
-static void load_albedo(gn_surface *restrict s, const sites *at, const float *colors)
+static void load_albedo(gn_surface *restrict s, sites *at, texels *restrict t)
 {
     const gn_material *m = s->item->material;
+    const float *colors = s->item->mesh->colors;
     const bool blends = m->alpha_mode == GN_ALPHA_BLEND;
     const gn_v3 factor = gn_v3_rgb(m->color);
-    texels t;
-    read_map(s, GN_MAP_COLOR, at, blends, &t);
+    read_map(s, GN_MAP_COLOR, at, blends ? GN_RGB | GN_ALPHA : GN_RGB, t);
     for (int v = 0; v < s->vectors; v++)
-        s->albedo[v] = gn_v3_mul(t.items[v & t.mask].rgb, factor);
+        s->albedo[v] = gn_v3_mul(rgb(t, v), factor);
     for (int v = 0; s->patch->layer > 0 && v < s->vectors; v++)
-        s->alpha[v] = blends ? gn_saturate(t.items[v & t.mask].alpha * m->alpha) : gn_splat(1);
+        s->alpha[v] = blends ? gn_saturate(channel(t, 3, v) * m->alpha) : gn_splat(1);
     if (colors)
-        interpolate_quads(s, colors, at, t.items);
+        gn_facets_interpolate(&at->facets, colors, 4, t->channels);
     for (int v = 0; colors && v < s->vectors; v++) {
-        const gn_texel vertex = t.items[v];
-        s->albedo[v] = gn_v3_mul(s->albedo[v], vertex.rgb);
+        s->albedo[v] = gn_v3_mul(s->albedo[v], gn_columns_get(t->channels, v));
         if (blends && s->patch->layer > 0)
-            s->alpha[v] *= gn_saturate(vertex.alpha);
+            s->alpha[v] *= gn_saturate(t->channels[3][v]);
     }
     if (m->color_from_position)
         color_from_position(s, at);
@@ -166,157 +120,203 @@ GN_INLINE gn_v3 across(gn_v3 v, gn_v3 normal)
     return gn_v3_normalize(gn_v3_step(v, normal, -gn_v3_dot(v, normal)));
 }
 
-/* Of the front, like `unmapped` at this point. */
-static void find_tangents(const gn_surface *s, const sites *at, gn_v3 *restrict tangents,
-                          gn_v3 *restrict bitangents)
+/* The ways in which u rises and, as a map's green points up, v falls. */
+static void derive_tangents(const gn_surface *s, const gn_facets *facets, gn_column ways[6])
+{
+    const gn_mesh *mesh = s->item->mesh;
+    const float *uvs = mesh->uvs[s->item->material->maps[GN_MAP_NORMAL].uv_set];
+    for (int d = 0; d < facets->distinct; d++) {
+        gn_v3 edges[2];
+        gn_vi c[3][2] = {0};
+        gn_facets_edges(facets, d, mesh->geometry.positions, edges);
+        for (int k = 0; uvs && k < 3; k++)
+            gn_gather2(uvs, facets->vertices[d][k] << 1, c[k]);
+        const gn_v3 first = gn_matrix_vector(&s->item->to_camera, edges[0]),
+                    second = gn_matrix_vector(&s->item->to_camera, edges[1]);
+        const gn_v3 normal = gn_v3_normalize(gn_v3_cross(first, second));
+        const gn_v3 gradients[2] = {gn_v3_cross(second, normal), gn_v3_cross(normal, first)};
+        gn_columns_set(ways, d,
+                       gn_v3_step(gn_v3_scale(gradients[0], (gn_vf)c[1][0] - (gn_vf)c[0][0]),
+                                  gradients[1], (gn_vf)c[2][0] - (gn_vf)c[0][0]));
+        gn_columns_set(ways + 3, d,
+                       gn_v3_step(gn_v3_scale(gradients[0], (gn_vf)c[0][1] - (gn_vf)c[1][1]),
+                                  gradients[1], (gn_vf)c[0][1] - (gn_vf)c[2][1]));
+    }
+    gn_facets_deal(facets, ways, 6);
+}
+
+/* Tangents, then bitangents, of the side that is seen: like its normal, they are the front's,
+ * reversed on the back. */
+static void find_tangents(const gn_surface *s, const gn_facets *facets, gn_column *restrict ways)
 {
     const gn_item *item = s->item;
-    const gn_vmask mirrored =
-        gn_splati(-s->band->renderer->setup.draws.items[s->patch->draw].mirrored);
-    if (item->mesh->tangents) {
-        gn_texel given[GN_PATCH_VECTORS];
-        interpolate_quads(s, item->mesh->tangents, at, given);
-        for (int v = 0; v < s->vectors; v++)
-            tangents[v] = gn_v3_scale(gn_matrix_vector(&item->to_camera, given[v].rgb),
-                                      gn_splat(1 / item->scale));
-        for (int v = 0; v < s->vectors; v++)
-            tangents[v] = across(tangents[v], s->unmapped[v]);
-        for (int v = 0; v < s->vectors; v++)
-            bitangents[v] = gn_v3_negate_where((given[v].alpha < 0.0f) ^ mirrored,
-                                               gn_v3_cross(s->unmapped[v], tangents[v]));
+    const gn_v3 *normals = s->at.normal;
+    if (!item->mesh->tangents) {
+        derive_tangents(s, facets, ways);
+        for (gn_column *way = ways; way < ways + 6; way += 3)
+            for (int v = 0; v < s->vectors; v++)
+                gn_columns_set(way, v,
+                               gn_v3_negate_where(facets->back[v],
+                                                  across(gn_columns_get(way, v), normals[v])));
         return;
     }
-    /* The ways in which u rises and, as a map's green points up, v falls. */
+    gn_matrix turn = item->to_camera;
+    for (int i = 0; i < 9; i++)
+        turn.m[i / 3][i % 3] *= 1 / item->scale;
+    const gn_vmask mirrored =
+        gn_splati(-s->band->renderer->setup.draws.items[s->patch->draw].mirrored);
+    gn_facets_interpolate(facets, item->mesh->tangents, 4, ways);
     for (int v = 0; v < s->vectors; v++) {
-        const struct corner_uvs *c =
-            &at->corners[item->material->maps[GN_MAP_NORMAL].uv_set][v & at->facets.mask];
-        const gn_v3 *gradients = facet_at(at, v)->gradients;
-        tangents[v] =
-            across(gn_v3_step(gn_v3_scale(gradients[0], c->du[0]), gradients[1], c->du[1]),
-                   s->unmapped[v]);
-        bitangents[v] =
-            across(gn_v3_step(gn_v3_scale(gradients[0], -c->dv[0]), gradients[1], -c->dv[1]),
-                   s->unmapped[v]);
+        const gn_v3 tangent = gn_matrix_vector(&turn, gn_columns_get(ways, v));
+        gn_columns_set(ways, v, gn_v3_step(tangent, normals[v], -gn_v3_dot(tangent, normals[v])));
+    }
+    for (int v = 0; v < s->vectors; v++)
+        gn_columns_set(ways, v, gn_v3_normalize(gn_columns_get(ways, v)));
+    for (int v = 0; v < s->vectors; v++) {
+        const gn_v3 tangent = gn_columns_get(ways, v);
+        gn_columns_set(
+            ways + 3, v,
+            gn_v3_negate_where((ways[3][v] < 0.0f) ^ mirrored, gn_v3_cross(normals[v], tangent)));
+        gn_columns_set(ways, v, gn_v3_negate_where(facets->back[v], tangent));
     }
 }
 
-static void map_normals(gn_surface *restrict s, const sites *at)
+static void map_normals(gn_surface *restrict s, sites *at, texels *restrict map)
 {
-    gn_v3 tangents[GN_PATCH_VECTORS], bitangents[GN_PATCH_VECTORS];
-    texels map;
-    for (int v = 0; v < s->vectors; v++)
-        s->unmapped[v] = gn_v3_negate_where(facet_at(at, v)->back, s->at.normal[v]);
-    find_tangents(s, at, tangents, bitangents);
-    read_map(s, GN_MAP_NORMAL, at, false, &map);
+    gn_column ways[6];
+    locate(s, GN_MAP_NORMAL, at);
+    find_tangents(s, &at->facets, ways);
+    read_map(s, GN_MAP_NORMAL, at, GN_RGB, map);
     const float scale = 2 * s->item->material->normal_scale;
     for (int v = 0; v < s->vectors; v++) {
-        const gn_v3 t = map.items[v].rgb;
-        gn_v3 mapped = gn_v3_step(gn_v3_scale(tangents[v], (t.x - 0.5f) * scale), bitangents[v],
-                                  (t.y - 0.5f) * scale);
-        mapped = gn_v3_step(mapped, s->unmapped[v], gn_at_least(t.z * 2.0f - 1.0f, 0.01f));
+        const gn_v3 t = gn_columns_get(map->channels, v);
+        const gn_v3 aside = gn_v3_step(gn_v3_scale(gn_columns_get(ways, v), (t.x - 0.5f) * scale),
+                                       gn_columns_get(ways + 3, v), (t.y - 0.5f) * scale);
         s->unmapped[v] = s->at.normal[v];
-        s->at.normal[v] = gn_v3_negate_where(facet_at(at, v)->back, gn_v3_normalize(mapped));
+        s->at.normal[v] = gn_v3_step(aside, s->unmapped[v], gn_at_least(t.z * 2.0f - 1.0f, 0.01f));
     }
+    for (int v = 0; v < s->vectors; v++)
+        s->at.normal[v] = gn_v3_normalize(s->at.normal[v]);
 }
 
-static bool same_map(const gn_sampler *a, const gn_sampler *b)
-{
-    return a->texture == b->texture && a->uv_set == b->uv_set && a->wrap_u == b->wrap_u &&
-           a->wrap_v == b->wrap_v && !a->transformed && !b->transformed;
-}
-
-static void load_pbr(gn_surface *restrict s, const sites *at)
+static void load_pbr(gn_surface *restrict s, sites *at, texels *restrict map)
 {
     const gn_material *m = s->item->material;
-    texels map;
-    read_map(s, GN_MAP_METAL_ROUGHNESS, at, m->specular_glossiness, &map);
+    const bool packed =
+        m->maps[GN_MAP_OCCLUSION].texture == m->maps[GN_MAP_METAL_ROUGHNESS].texture &&
+        shares_taps(s, GN_MAP_OCCLUSION, GN_MAP_METAL_ROUGHNESS);
+    read_map(s, GN_MAP_METAL_ROUGHNESS, at,
+             m->specular_glossiness ? GN_RGB | GN_ALPHA
+             : packed               ? GN_RGB
+                                    : GN_GREEN | GN_BLUE,
+             map);
     for (int v = 0; v < s->vectors; v++) {
-        const gn_texel *t = &map.items[v & map.mask];
         gn_vf dielectric;
         if (m->specular_glossiness) {
-            s->reflectance[v] = gn_v3_mul(t->rgb, gn_v3_rgb(m->specular_color));
-            s->roughness[v] = gn_saturate(1.0f - t->alpha * (1 - m->roughness));
+            s->reflectance[v] = gn_v3_mul(rgb(map, v), gn_v3_rgb(m->specular_color));
+            s->roughness[v] = gn_saturate(1.0f - channel(map, 3, v) * (1 - m->roughness));
             dielectric = gn_saturate(1.0f - gn_v3_largest(s->reflectance[v]));
         } else {
-            dielectric = gn_saturate(1.0f - t->rgb.z * m->metallic);
+            dielectric = gn_saturate(1.0f - channel(map, 2, v) * m->metallic);
             s->reflectance[v] = gn_v3_mix(s->albedo[v], gn_v3_grey(gn_splat(0.04f)), dielectric);
-            s->roughness[v] = gn_saturate(t->rgb.y * m->roughness);
+            s->roughness[v] = gn_saturate(channel(map, 1, v) * m->roughness);
         }
         s->diffuse[v] = gn_v3_scale(s->albedo[v], dielectric);
     }
-    if (!same_map(&m->maps[GN_MAP_OCCLUSION], &m->maps[GN_MAP_METAL_ROUGHNESS]))
-        read_map(s, GN_MAP_OCCLUSION, at, false, &map);
+    if (!packed)
+        read_map(s, GN_MAP_OCCLUSION, at, GN_RED, map);
     for (int v = 0; v < s->vectors; v++)
-        s->occlusion[v] = 1.0f + (map.items[v & map.mask].rgb.x - 1.0f) * m->occlusion_strength;
-    read_map(s, GN_MAP_EMISSIVE, at, false, &map);
+        s->occlusion[v] = 1.0f + (channel(map, 0, v) - 1.0f) * m->occlusion_strength;
+    read_map(s, GN_MAP_EMISSIVE, at, GN_RGB, map);
     for (int v = 0; v < s->vectors; v++)
-        s->emissive[v] = gn_v3_mul(map.items[v & map.mask].rgb, gn_v3_rgb(m->emissive));
+        s->emissive[v] = gn_v3_mul(rgb(map, v), gn_v3_rgb(m->emissive));
     if (has_map(m, GN_MAP_NORMAL))
-        map_normals(s, at);
+        map_normals(s, at, map);
 }
 
 /* What glass lets through, it does not scatter. */
-static void load_transmission(gn_surface *s, const sites *at, bool pbr)
+static void load_transmission(gn_surface *s, sites *at, bool pbr, texels *map)
 {
     gn_v3 *scattered = pbr ? s->diffuse : s->albedo;
-    texels map;
     if (pbr)
-        read_map(s, GN_MAP_TRANSMISSION, at, false, &map);
+        read_map(s, GN_MAP_TRANSMISSION, at, GN_RED, map);
     for (int v = 0; v < s->vectors; v++) {
         const gn_vf share =
-            (pbr ? map.items[v & map.mask].rgb.x : gn_splat(1)) * s->item->material->transmission;
+            (pbr ? channel(map, 0, v) : gn_splat(1)) * s->item->material->transmission;
         s->transmitted[v] = gn_v3_scale(scattered[v], share);
         scattered[v] = gn_v3_scale(scattered[v], 1.0f - share);
     }
 }
 
-static void load_corners(gn_surface *s, const sites *at)
+static void load_corners(gn_surface *s, const gn_facets *facets)
 {
     const gn_item *item = s->item;
-    const bool smooth = item->mesh->normals && item->mesh->geometry.point_radius == 0;
+    const bool smooth = item->mesh->normals && item->mesh->tilts;
     for (int k = 0; k < 3; k++) {
+        gn_column values[6];
+        for (int d = 0; d < facets->distinct; d++) {
+            const gn_vi vertex = facets->vertices[d][k];
+            gn_columns_set(values, d,
+                           gn_matrix_point(&item->to_camera,
+                                           gn_v3_gather(item->mesh->geometry.positions, vertex)));
+            if (smooth)
+                gn_columns_set(values + 3, d,
+                               gn_v3_normalize(gn_matrix_vector(
+                                   &item->normals, gn_v3_gather(item->mesh->normals, vertex))));
+        }
+        gn_facets_deal(facets, values, smooth ? 6 : 3);
         gn_spots *corner = &s->corners[k];
         corner->has_eye = false;
         for (int v = 0; v < s->vectors; v++) {
-            const gn_facet *f = facet_at(at, v);
-            const gn_weights w = at->weights[v];
+            const gn_weights w = facets->weights[v];
             s->weights[k][v] = k == 0 ? 1.0f - w.second - w.third : k == 1 ? w.second : w.third;
-            corner->position[v] = gn_matrix_point(
-                &item->to_camera, gn_v3_gather(item->mesh->geometry.positions, f->vertices[k]));
-            corner->normal[v] = s->at.normal[v];
-            if (smooth) {
-                const gn_v3 normal = gn_matrix_vector(
-                    &item->normals, gn_v3_gather(item->mesh->normals, f->vertices[k]));
-                corner->normal[v] = gn_v3_negate_where(f->back, gn_v3_normalize(normal));
-            }
+            corner->position[v] = gn_columns_get(values, v);
+            corner->normal[v] =
+                smooth ? gn_v3_negate_where(facets->back[v], gn_columns_get(values + 3, v))
+                       : s->at.normal[v];
         }
     }
 }
 
+static bool is_pbr(const gn_surface *s)
+{
+    return s->band->frame->settings.shading == GN_SHADING_PBR && !s->item->material->unlit;
+}
+
+static bool is_textured(const gn_surface *s)
+{
+    for (gn_map map = 0; map < (is_pbr(s) ? GN_MAP_COUNT : 1); map++)
+        if (has_map(s->item->material, map))
+            return true;
+    return false;
+}
+
+bool gn_surface_is_uniform(const gn_surface *s)
+{
+    return !is_textured(s) && !s->item->mesh->colors && !s->item->material->color_from_position &&
+           s->band->frame->settings.shading != GN_SHADING_GOURAUD;
+}
+
 void gn_surface_load(gn_surface *s)
 {
-    const gn_material *m = s->item->material;
-    const unsigned sets = uv_sets_read(s);
-    const bool pbr = is_pbr(s), gouraud = s->band->frame->settings.shading == GN_SHADING_GOURAUD;
-    gn_patch_points(&s->band->receivers.lens, s->patch, s->at.position);
-    gn_patch_smooth(s->patch, s->at.normal);
-    s->at.has_eye = false;
-    const float *colors = s->item->mesh->colors;
+    const gn_setup *setup = &s->band->renderer->setup;
+    const bool pbr = is_pbr(s), lit = s->beam_count > 0, placed = (lit || pbr) && !s->sparse;
     sites at;
-    at.facets.mask = at.facets.count = at.facets.distinct_count = 0;
-    if (sets || colors || m->color_from_position || gouraud) {
-        gn_facets_load(&at.facets, &s->band->renderer->setup, s->patch);
-        gn_facets_deal(&at.facets, at.facets.items, sizeof *at.facets.items);
-        for (int v = 0; v < s->vectors; v++)
-            at.weights[v] = gn_facet_weights(facet_at(&at, v), s->at.position[v]);
+    at.located = GN_MAP_COUNT;
+    if (!gn_surface_is_uniform(s) || (placed && gn_patch_is_smooth(s->patch)))
+        gn_facets_find(&at.facets, setup, s->patch, is_textured(s));
+    locate(s, GN_MAP_COLOR, &at);
+    if (placed) {
+        gn_patch_points(&s->band->receivers.lens, s->patch, s->at.position);
+        gn_patch_smooth(setup, s->patch, &at.facets, s->at.normal);
     }
-    GN_EACH_BIT (set, sets)
-        interpolate_uvs(s, set, &at);
-    load_albedo(s, &at, colors);
+    s->at.has_eye = false;
+    texels map;
+    load_albedo(s, &at, &map);
     if (pbr)
-        load_pbr(s, &at);
-    if (m->transmission > 0)
-        load_transmission(s, &at, pbr);
-    if (gouraud)
-        load_corners(s, &at);
+        load_pbr(s, &at, &map);
+    if (s->item->material->transmission > 0)
+        load_transmission(s, &at, pbr, &map);
+    if (lit && s->band->frame->settings.shading == GN_SHADING_GOURAUD)
+        load_corners(s, &at.facets);
 }

@@ -371,6 +371,17 @@ static bool build_clusters(gn_mesh *mesh, draft *d)
            gather_attribute(&mesh->colors, desc->colors, 4, mesh, d->team);
 }
 
+static bool measure_tilts(gn_mesh *mesh, gn_team *team)
+{
+    if (!mesh->geometry.corners)
+        return true;
+    mesh->tilts =
+        mesh->tilts ? mesh->tilts : gn_alloc(mesh->geometry.triangle_count, sizeof *mesh->tilts);
+    if (mesh->tilts)
+        gn_tilts_measure(mesh->tilts, &mesh->geometry, mesh->normals, team);
+    return mesh->tilts != NULL;
+}
+
 static bool draft_primitives(gn_mesh *mesh, draft *d)
 {
     if (d->desc->primitive == GN_TRIANGLES)
@@ -398,7 +409,7 @@ bool gn_mesh_build(gn_mesh *mesh, const gn_mesh_desc *desc, bool deformable, gn_
     free(d.own_indices);
     free(d.parents);
     free(d.normals);
-    if (!ok) {
+    if (!ok || !measure_tilts(mesh, team)) {
         gn_mesh_release(mesh);
         return GN_FAIL_MEMORY(err);
     }
@@ -440,7 +451,7 @@ bool gn_mesh_deform(gn_mesh *mesh, const gn_mesh_desc *pose, gn_team *team, gn_e
         return false;
     gn_parallel_spans(team, mesh->geometry.vertex_count, pose_span, &(posing){mesh, pose});
     gn_geometry_refit(&mesh->geometry, team);
-    return true;
+    return measure_tilts(mesh, team) || GN_FAIL_MEMORY(err);
 }
 
 void gn_mesh_release(gn_mesh *mesh)
@@ -451,6 +462,7 @@ void gn_mesh_release(gn_mesh *mesh)
     free(mesh->uvs[0]);
     free(mesh->uvs[1]);
     free(mesh->colors);
+    free(mesh->tilts);
     free(mesh->sources);
     *mesh = (gn_mesh){0};
 }

@@ -1,7 +1,7 @@
 /* A mesh: geometry in clusters, and the attributes of its vertices. */
 #pragma once
 
-#include "raster/geometry.h"
+#include "scenes/tilt.h"
 
 /* Attributes are packed as in gn_mesh_desc, in the order of the geometry's vertices, and are NULL
  * where absent. Lines have become thin triangle prisms. */
@@ -12,6 +12,7 @@ typedef struct gn_mesh {
     float *tangents;
     float *uvs[2];
     float *colors;
+    gn_tilt *tilts;          /* per triangle; NULL for points */
     uint32_t *sources;       /* deformable meshes only: each vertex's place in the descriptor */
     float line_radius;       /* above 0 for lines */
     uint32_t triangle_count; /* with any collapsed ones that the geometry leaves out */

@@ -5,6 +5,7 @@ sources += files(
   'surface_closed.c',
   'surface_normals.c',
   'thicken.c',
+  'tilt.c',
   'weld.c',
 )
 

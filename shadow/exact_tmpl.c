@@ -6,7 +6,7 @@
 
 static void add_probes(gn_page *page, const gn_footprint *f)
 {
-    gn_probes *probes = page->probes;
+    gn_probes *probes = &page->thread->probes;
     probes->failed |=
         !GN_RESERVE(&probes->given, probes->given.count + GN_PATCH_FRAGMENTS + GN_LANES);
     if (probes->failed)
@@ -31,7 +31,7 @@ static void give_probes(void *page)
 
 static void resolve(gn_page *page)
 {
-    gn_probes *probes = page->probes;
+    gn_probes *probes = &page->thread->probes;
     probes->give = give_probes;
     probes->context = page;
     probes->asked = probes->failed = false;

@@ -36,6 +36,16 @@ GN_INLINE gn_vi gn_patch_place(const gn_patch *patch, int i)
     return patch->words ? gn_patch_word(patch, GN_WORD_PLACE, i) : gn_place_of_pixel(gn_ramp(i));
 }
 
+/* Where the fragments from `i` on lie on the camera's image plane; z is 1. */
+GN_INLINE gn_v3 gn_patch_ray(const gn_lens *lens, const gn_patch *patch, int i)
+{
+    const gn_vi place = gn_patch_place(patch, i);
+    return (gn_v3){
+        gn_field(place, 0, 8) * (lens->per_x / 16) + ((float)patch->x * lens->per_x + lens->left),
+        gn_field(place, 8, 8) * (lens->per_y / 16) + ((float)patch->y * lens->per_y + lens->top),
+        gn_splat(1)};
+}
+
 /* The point that the camera sees at (x, y) pixels from the patch's corner. */
 GN_INLINE gn_v3 gn_patch_unproject(const gn_lens *lens, const gn_patch *patch, gn_vf x, gn_vf y,
                                    gn_vf nearness)
@@ -112,11 +122,12 @@ GN_INLINE gn_v3 gn_patch_normal(const gn_patch *patch, int i)
 /* Whether all of a patch's bytes in one array hold `value`. */
 static inline bool gn_bytes_are(const uint8_t *bytes, int padded, uint8_t value)
 {
-    uint64_t differing = 0;
-    for (int i = 0; i < padded; i += 8) {
-        uint64_t word;
-        memcpy(&word, bytes + i, sizeof word);
-        differing |= word ^ value * 0x0101010101010101u;
+    typedef uint64_t words __attribute__((vector_size(GN_PATCH_PADDING)));
+    words differing = {0};
+    for (int i = 0; i < padded; i += GN_PATCH_PADDING) {
+        words some;
+        memcpy(&some, bytes + i, sizeof some);
+        differing |= some ^ value * 0x0101010101010101u;
     }
-    return differing == 0;
+    return (differing[0] | differing[1]) == 0;
 }

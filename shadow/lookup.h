@@ -70,6 +70,13 @@ GN_INLINE gn_vf gn_ray_bound(bool perspective, const gn_lookup *look)
     return perspective ? 1.0f + 0.5f * (look->u * look->u + look->v * look->v) : gn_splat(1);
 }
 
+/* The lanes that are in this face, and in a square of the level's texels. */
+GN_INLINE gn_vmask gn_look_within(const gn_lookup *look, float left, float top, float size)
+{
+    return look->mine & (look->x >= left) & (look->x < left + size) & (look->y >= top) &
+           (look->y < top + size);
+}
+
 /* In a crease the receiver's plane runs on behind the next surface, which must not count. */
 GN_INLINE gn_vf gn_look_least_limit(const gn_page *page, const gn_lookup *look)
 {

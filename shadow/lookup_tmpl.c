@@ -29,6 +29,19 @@ GN_INLINE void step_off(const gn_sweep *sweep, bool perspective, float per_texel
     project(perspective, look);
 }
 
+/* Whether light grazes a fragment that its shading normal may turn to the light, and the relief
+ * there is more than the `lift` covers. */
+GN_INLINE bool needs_relief(const gn_patch *patch, const gn_lookup *looks, int count,
+                            bool perspective, float lift)
+{
+    gn_vmask needed = {0};
+    for (const gn_lookup *look = looks; patch->relief > 0 && look < looks + count; look++)
+        needed |= (look->facing < GN_TERMINATOR) &
+                  (look->facing > -patch->bend * gn_ray_bound(perspective, look)) &
+                  (patch->relief * (perspective ? look->nearness : gn_splat(1)) > lift);
+    return gn_any(needed);
+}
+
 GN_INLINE void look_up(const gn_sweep *sweep, int face, const gn_level *level,
                        const gn_patch *patch, bool fragments, gn_lookup *restrict looks, int count,
                        bool perspective)
@@ -37,7 +50,7 @@ GN_INLINE void look_up(const gn_sweep *sweep, int face, const gn_level *level,
     const gn_matrix to_face = sweep->to_face[face];
     const gn_bias bias = plan->bias;
     const float scale = level->scale, per_texel = 1 / scale, left = level->left, top = level->top;
-    gn_vf distances[GN_PATCH_VECTORS], least_facing = gn_splat(1);
+    gn_vf distances[GN_PATCH_VECTORS];
     for (int v = 0; v < count; v++) {
         gn_lookup *look = &looks[v];
         const gn_v3 seen = look->point;
@@ -47,17 +60,16 @@ GN_INLINE void look_up(const gn_sweep *sweep, int face, const gn_level *level,
                                             : gn_matrix_vector(&to_face, look->normal);
         look->mine = gn_face_holds(plan, &plan->faces[face], look->point, seen.z);
     }
-    for (int v = 0; v < count; v++) {
+    for (int v = 0; v < count; v++)
         project(perspective, &looks[v]);
-        least_facing = gn_min(looks[v].facing, least_facing);
-    }
-    const bool lifts =
-        fragments && bias.terminator && patch->relief > 0 && gn_any(least_facing < GN_TERMINATOR);
+    const bool lifts = fragments && bias.terminator &&
+                       needs_relief(patch, looks, count, perspective, bias.lift * per_texel);
+    gn_vf reliefs[GN_PATCH_VECTORS];
+    if (lifts)
+        sweep->job.receivers->find_relief(sweep->job.receivers->context, patch, (float *)reliefs);
     if (sweep->exact || bias.normal > 0 || lifts)
         for (int v = 0; v < count; v++)
-            step_off(sweep, perspective, per_texel, distances[v],
-                     lifts ? (gn_vf)gn_patch_word(patch, GN_WORD_RELIEF, v * GN_LANES)
-                           : gn_splat(0),
+            step_off(sweep, perspective, per_texel, distances[v], lifts ? reliefs[v] : gn_splat(0),
                      &looks[v]);
 
     const float doubt = fragments ? 0 : patch->spread;
@@ -115,8 +127,7 @@ void gn_page_look(const gn_page *page, const gn_patch *patch, gn_lookup *restric
                 left = page->left, top = page->top;
     gn_look_at_fragments(sweep, page->job.face, page->level, patch, looks);
     for (gn_lookup *look = looks; look < looks + patch->padded / GN_LANES; look++) {
-        look->mine &= (look->x >= left + low) & (look->x < left + high) & (look->y >= top + low) &
-                      (look->y < top + high);
+        look->mine = gn_look_within(look, left + low, top + low, high - low);
         look->x = gn_clamp(look->x - left, low, high - 0x1p-12f);
         look->y = gn_clamp(look->y - top, low, high - 0x1p-12f);
     }

@@ -5,6 +5,7 @@
 /* A texel appears on the screen from half this many pixels wide to this many. */
 #define TEXEL_PIXELS 1.45f
 #define LONGEST_RUN 4
+#define HIGHEST_RELIEF 16       /* in texels; above it, a hull would ask for far too many */
 #define COARSEST_PERSPECTIVE 13 /* the level with 128 texels across a cube's face */
 
 typedef struct point {
@@ -123,45 +124,62 @@ static void set_plane(gn_footprint *f, const gn_lookup *look)
 
 typedef enum finding { FOUND, TURNED_AWAY, SPLIT } finding;
 
+enum { HULL_VECTORS = (GN_HULL_POINTS + GN_LANES - 1) / GN_LANES };
+
+/* Looks up the corners of the hull, raised by `height`. False if they are not all in the face. */
+static bool look_at_hull(const gn_sweep *sweep, const gn_footprint *f, float height,
+                         gn_lookup *looks)
+{
+    for (int v = 0; v < HULL_VECTORS; v++) {
+        looks[v].normal = gn_v3_splat(f->patch->normal);
+        looks[v].point =
+            gn_v3_step(gn_patch_hull(&sweep->job.receivers->lens, f->patch, f->run, v * GN_LANES),
+                       looks[v].normal, gn_splat(height));
+    }
+    gn_look(sweep, f->face, &sweep->levels[f->face][f->level], f->patch, false, looks,
+            HULL_VECTORS);
+    gn_vmask mine = looks->mine;
+    for (int v = 1; v < HULL_VECTORS; v++)
+        mine &= looks[v].mine;
+    return gn_all(mine);
+}
+
 /* Nearly every patch lies in one face, where the corners of its hull bound it. */
 static finding survey_hull(const gn_sweep *sweep, gn_footprint *f)
 {
-    enum { VECTORS = (GN_HULL_POINTS + GN_LANES - 1) / GN_LANES };
     const gn_patch *patch = f->patch;
     const gn_plan *plan = sweep->job.plan;
     const gn_level *level = &sweep->levels[f->face][f->level];
-    gn_lookup looks[VECTORS];
-    for (int v = 0; v < VECTORS; v++) {
-        looks[v].point = gn_patch_hull(&sweep->job.receivers->lens, patch, f->run, v * GN_LANES);
-        looks[v].normal = gn_v3_splat(patch->normal);
-    }
-    gn_look(sweep, f->face, level, patch, false, looks, VECTORS);
-    gn_vmask mine = gn_splati(-1), turned = mine, grazed = {0};
+    gn_lookup looks[2 * HULL_VECTORS];
+    if (!look_at_hull(sweep, f, 0, looks))
+        return SPLIT;
+    gn_vmask turned = gn_splati(-1), grazed = {0};
     gn_vf longest = gn_splat(1), nearest = gn_splat(0);
-    for (const gn_lookup *look = looks; look < looks + VECTORS; look++) {
+    for (const gn_lookup *look = looks; look < looks + HULL_VECTORS; look++) {
         const gn_vf ray = gn_ray_bound(plan->perspective, look);
-        mine &= look->mine;
         turned &= look->facing + (patch->spread + patch->bend) * ray <= 0.0f;
         grazed |= look->facing - patch->spread * ray < GN_TERMINATOR;
         longest = gn_max(ray, longest);
         nearest = gn_max(look->nearness, nearest);
     }
-    if (!gn_all(mine))
-        return SPLIT;
     f->all_mine = true;
     if (gn_all(turned) && sweep->planes > 0)
         return TURNED_AWAY;
-
-    float shift = gn_any(grazed) && plan->bias.terminator ? patch->relief : 0;
+    const float per_unit = plan->perspective ? gn_highest(nearest) : 1,
+                ray = plan->perspective ? 1.4f * gn_highest(longest) : 1;
+    const float relief = patch->relief * per_unit * level->scale; /* in texels */
+    const bool lifted = gn_any(grazed) && plan->bias.terminator && relief > plan->bias.lift;
+    if (lifted &&
+        (relief > HIGHEST_RELIEF || !look_at_hull(sweep, f, patch->relief, looks + HULL_VECTORS)))
+        return SPLIT;
+    float shift = lifted ? patch->relief * patch->spread : 0;
     if (sweep->exact)
         shift +=
             2 * patch->spread * GN_RAY_OFFSET *
             (fabsf(patch->center[0]) + fabsf(patch->center[1]) + patch->center[2] + patch->radius);
-    const float per_unit = plan->perspective ? gn_highest(nearest) : 1,
-                ray = plan->perspective ? 1.4f * gn_highest(longest) : 1;
     shift = plan->perspective ? GN_MIN(shift * per_unit, 0.25f) : shift;
     shift += 2 * patch->spread * plan->bias.normal / level->scale;
-    set_extent(f, extent_of(looks, VECTORS, patch->spread),
+    set_extent(f, extent_of(looks, HULL_VECTORS << lifted, patch->spread),
                gn_splat(shift * ray * level->scale + 0.25f),
                gn_splat(plan->perspective ? 1.4f * shift * per_unit : shift));
     if (patch->planar && plan->bias.plane && !gn_any(grazed))
@@ -232,6 +250,7 @@ gn_footprint gn_footprint_in_run(const gn_sweep *sweep, const gn_footprint *run,
         f.patch += index;
         f.first += (size_t)index * GN_PATCH_FRAGMENTS;
         f.run = 1;
+        f.shared = NULL;
     }
     find_pages(sweep, &f);
     return f;
@@ -250,6 +269,7 @@ static void keep_footprint(const gn_sweep *sweep, gn_footprint f, const gn_footp
     *marked = gn_rect_union(*marked, f.pages);
     f.next = *list;
     *kept = f;
+    kept->shared = kept;
     *list = kept;
 }
 

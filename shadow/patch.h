@@ -23,10 +23,6 @@ typedef enum gn_word {
     GN_WORD_NEARNESS,
     GN_WORD_ID,
     GN_WORD_NORMAL, /* of the triangle, towards the camera: three signed 10-bit fields */
-    /* A float, unwritten where the patch has no relief: how far above the triangle lies the smooth
-       surface that its normals describe. */
-    GN_WORD_RELIEF,
-    GN_WORD_SMOOTH, /* the shading normal, on the octahedron */
     GN_WORD_COUNT,
 } gn_word;
 
@@ -34,23 +30,23 @@ enum { GN_PATCH_FRAGMENTS = GN_BLOCK_PIXELS, GN_PATCH_PADDING = 16 };
 
 typedef struct gn_patch {
     /* GN_WORD_COUNT arrays of `padded` words; the padding repeats the last fragment. Those that the
-     * flags below make needless may be unwritten. NULL for a whole block on one flat triangle. */
+     * flags below make needless may be unwritten. NULL for a whole block on one triangle. */
     const int32_t *words;
     uint16_t x, y; /* the block's first pixel */
     uint8_t count, padded;
     uint8_t layer; /* 0 if opaque, else counted from the front */
     bool whole;    /* every pixel of the block, in order and fully covered */
     bool planar;   /* it lies in `plane`, with one `normal` */
-    bool even;     /* it also has one shading normal, `smooth`, and no relief */
+    bool even;     /* and that is its shading normal too */
     bool receives;
     uint32_t draw;
     uint32_t id;    /* if all fragments have the same; else 0 */
     uint32_t first; /* of its fragments, counted through its group with their padding */
     float plane[3]; /* nearness: per x, per y, and at the block's corner */
-    float smooth[3];
+
     float normal[3], spread; /* each triangle's is within `spread` of this one */
     float bend;              /* the farthest that a shading normal is from its triangle's */
-    float relief;            /* the greatest */
+    float relief;            /* a bound on that of its fragments; 0 if it is too slight to matter */
     float far, near;
     float center[3], radius;
     float slack;     /* how far rounding may have moved the surface */
@@ -71,4 +67,8 @@ typedef struct gn_receivers {
     size_t group_count;
     size_t padded;          /* fragments in all */
     int width, top, height; /* the rows of the picture that they are in */
+    /* Gives each fragment's *relief*: how far above its triangle lies the smooth surface that the
+     * normals describe. Few patches are ever asked. */
+    void (*find_relief)(const void *context, const gn_patch *patch, float *reliefs);
+    const void *context;
 } gn_receivers;

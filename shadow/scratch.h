@@ -20,6 +20,11 @@ typedef struct gn_footprint {
     float dx, dy, at_corner, bias_range;
     float penumbra; /* the widest that can fall on it, once a soft filter has looked */
     float rise;     /* the most that its planes rise per texel */
+    /* Pages work on copies. Those that find it dark leave their bit in the original, if it has one.
+     */
+    struct gn_footprint *shared;
+    atomic_uint dark_pages;
+    const struct gn_footprint *next_dark;
 } gn_footprint;
 
 typedef struct gn_reader {
@@ -46,7 +51,8 @@ enum { GN_LEVELS = 48 };
 
 typedef struct gn_shadow_thread {
     gn_rect pages[GN_MAX_CASCADES][GN_LEVELS]; /* around those that it has marked */
-    bool wider; /* some footprint may have a penumbra beyond the sweep's reach */
+    bool wider;               /* some footprint may have a penumbra beyond the sweep's reach */
+    const gn_footprint *dark; /* those that it was the first to find dark in some page */
     gn_probes probes;
 } gn_shadow_thread;
 

@@ -18,6 +18,7 @@
 
 #define gn_page_open GN_FN(gn_page_open)
 #define gn_page_darken GN_FN(gn_page_darken)
+#define gn_sweep_darken GN_FN(gn_sweep_darken)
 #define gn_page_round_depth GN_FN(gn_page_round_depth)
 #define gn_cast_pcf GN_FN(gn_cast_pcf)
 #define gn_cast_pcss GN_FN(gn_cast_pcss)
@@ -67,7 +68,7 @@ struct gn_page {
     const gn_level *level;
     const gn_reader *readers; /* of all parts; see GN_EACH_FOOTPRINT */
     gn_tile *tile;
-    gn_probes *probes;
+    gn_shadow_thread *thread;
     float left, top;               /* of the tile, in the level's texels */
     uint32_t planar[GN_TILE_ROWS]; /* as drawn: reading expands blocks, in an order that varies */
 };
@@ -123,8 +124,11 @@ GN_INLINE gn_rect gn_page_texels(const gn_page *page, const gn_footprint *f, flo
 /* Makes them readable. */
 void gn_page_open(gn_page *page, const gn_footprint *footprint, float reach);
 
-/* Puts the footprint's fragments in this page wholly in shadow. */
+/* Puts the footprint's fragments in this page wholly in shadow. Telling which those are is slow,
+ * and mostly its other pages are dark too, so that may wait for gn_sweep_darken, a job per thread.
+ */
 void gn_page_darken(const gn_page *page, const gn_footprint *footprint);
+void gn_sweep_darken(void *context, size_t index, int thread);
 
 /* Rounds the tile's depth as a map of so many bits would hold it. */
 void gn_page_round_depth(gn_tile *tile, const gn_face *face, int bits);

@@ -185,7 +185,7 @@ static void resolve_page(void *context, size_t index, int thread)
         .level = level,
         .readers = readers_of(sweep, level->grid, job.column, job.row)->first,
         .tile = shop->tiles[thread],
-        .probes = &shop->scratch->threads[thread].probes,
+        .thread = &shop->scratch->threads[thread],
         .left = (float)((level->pages.left + job.column) * step - sweep->apron),
         .top = (float)((level->pages.top + job.row) * step - sweep->apron),
     });
@@ -230,6 +230,7 @@ bool gn_sweep_run(gn_sweep *sweep, gn_error *err)
     if (!list_jobs(sweep))
         return GN_FAIL_MEMORY(err);
     gn_parallel(shop->team, shop->scratch->jobs.count, resolve_page, sweep);
+    gn_parallel(shop->team, shop->team->threads, gn_sweep_darken, sweep);
     shop->pages += shop->scratch->jobs.count;
     return gn_workshop_check(shop, err);
 }

@@ -1,0 +1,103 @@
+#include "render/normals.h"
+
+GN_INLINE gn_v3 from_octahedron(gn_vi word)
+{
+    const gn_vf x = gn_to_float((gn_vi)((gn_vu)word << 16) >> 16), y = gn_to_float(word >> 16);
+    const gn_vf z = (float)INT16_MAX - gn_abs(x) - gn_abs(y), fold = gn_min(z, gn_splat(0));
+    return (gn_v3){x + gn_negate_where(x < 0.0f, fold), y + gn_negate_where(y < 0.0f, fold), z};
+}
+
+GN_INLINE void face_the_camera(const gn_lens *lens, const gn_patch *patch, int vectors,
+                               gn_v3 *restrict normals)
+{
+    for (int v = 0; v < vectors; v++) {
+        const gn_vf away = lens->perspective
+                               ? gn_v3_dot(normals[v], gn_patch_ray(lens, patch, v * GN_LANES))
+                               : normals[v].z;
+        normals[v] = gn_v3_negate_where(away > 0.0f, normals[v]);
+    }
+}
+
+gn_curvature gn_patch_faces(const gn_setup *setup, const gn_patch *patch, int vectors,
+                            gn_v3 *restrict normals)
+{
+    const gn_item *item = &setup->items.items[patch->draw];
+    const int32_t first_id = (int32_t)setup->draws.items[patch->draw].first_id;
+    gn_vi tilts[GN_PATCH_VECTORS][2];
+    for (int v = 0; v < vectors; v++) {
+        const gn_vi id = patch->id ? gn_splati((int32_t)patch->id)
+                                   : gn_patch_word(patch, GN_WORD_ID, v * GN_LANES);
+        gn_gather2(item->mesh->tilts, (id - first_id) << 1, tilts[v]);
+    }
+    gn_vi bend = {0}, relief = {0}; /* floats above 0 are in the order of their bits */
+    for (int v = 0; v < vectors; v++) {
+        normals[v] = gn_matrix_vector(&item->normals, from_octahedron(tilts[v][0]));
+        bend = gn_maxi(tilts[v][1] << 16, bend);
+        relief = gn_maxi(tilts[v][1] & ~0xffff, relief);
+    }
+    for (int v = 0; v < vectors; v++)
+        normals[v] = gn_v3_normalize(normals[v]);
+    if (!item->front_only)
+        face_the_camera(&setup->stage.lens, patch, vectors, normals);
+    return (gn_curvature){GN_MIN(gn_highest((gn_vf)bend) * item->skew, 2),
+                          GN_MIN(gn_highest((gn_vf)relief) * item->scale, 1)};
+}
+
+void gn_patch_smooth(const gn_setup *setup, const gn_patch *patch, const gn_facets *facets,
+                     gn_v3 *restrict normals)
+{
+    const gn_item *item = &setup->items.items[patch->draw];
+    const int vectors = patch->padded / GN_LANES;
+    if (!gn_patch_is_smooth(patch)) {
+        const gn_v3 flat = gn_v3_splat(patch->normal);
+        if (!patch->planar && item->mesh->tilts)
+            gn_patch_faces(setup, patch, vectors, normals);
+        else
+            for (int v = 0; v < vectors; v++)
+                normals[v] = flat;
+        return;
+    }
+    gn_column given[3];
+    gn_facets_interpolate(facets, item->mesh->normals, 3, given);
+    for (int v = 0; v < vectors; v++)
+        normals[v] = gn_matrix_vector(&item->normals, gn_columns_get(given, v));
+    for (int v = 0; v < vectors; v++)
+        normals[v] = gn_v3_scale(
+            normals[v],
+            gn_negate_where(facets->back[v], gn_inverse_sqrt(gn_v3_dot(normals[v], normals[v]))));
+    if (!item->mesh->tilts) /* points have no front */
+        face_the_camera(&setup->stage.lens, patch, vectors, normals);
+}
+
+/* The weighted height of the planes that touch the smooth surface at the vertices. Each plane's
+ * height is linear, and 0 at its own vertex. */
+void gn_patch_relief(const void *setup, const gn_patch *patch, float *reliefs)
+{
+    const gn_item *item = &((const gn_setup *)setup)->items.items[patch->draw];
+    gn_facets facets;
+    gn_facets_find(&facets, setup, patch, false);
+    gn_column heights[6]; /* of the plane at vertex k, over the next vertex and the one after */
+    for (int d = 0; d < facets.distinct; d++) {
+        gn_v3 corners[3] = {0};
+        gn_facets_edges(&facets, d, item->mesh->geometry.positions, corners + 1);
+        for (int k = 0; k < 3; k++) {
+            const gn_v3 normal = gn_v3_gather(item->mesh->normals, facets.vertices[d][k]);
+            for (int step = 0; step < 2; step++)
+                heights[2 * k + step][d] =
+                    gn_v3_dot(gn_v3_sub(corners[k], corners[(k + step + 1) % 3]), normal);
+        }
+    }
+    gn_facets_deal(&facets, heights, 6);
+    for (int v = 0; v < facets.vectors; v++) {
+        const gn_vf w[3] = {
+            gn_at_least(1.0f - facets.weights[v].second - facets.weights[v].third, 0),
+            facets.weights[v].second, facets.weights[v].third};
+        gn_vf sum = {0};
+        for (size_t k = 0; k < 3; k++)
+            sum += w[k] * gn_at_least(gn_negate_where(facets.back[v],
+                                                      heights[2 * k][v] * w[(k + 1) % 3] +
+                                                          heights[2 * k + 1][v] * w[(k + 2) % 3]),
+                                      0);
+        gn_store(reliefs + (ptrdiff_t)v * GN_LANES, gn_clamp(sum * item->scale, 0, patch->relief));
+    }
+}
