@@ -12,7 +12,7 @@ static void add_probes(gn_page *page, const gn_footprint *f)
     if (probes->failed)
         return;
     gn_lookup looks[GN_PATCH_VECTORS];
-    gn_page_look(page, f->patch, looks);
+    gn_page_look(page, f, looks);
     for (int i = 0; i < f->patch->padded; i += GN_LANES) {
         const gn_lookup *look = &looks[i / GN_LANES];
         gn_vf words[4] = {look->x, look->y, look->nearness + look->bias,

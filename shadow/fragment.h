@@ -84,7 +84,7 @@ GN_INLINE void gn_patch_points(const gn_lens *shared_lens, const gn_patch *share
 
 /* Points whose convex hull holds the patch, or a `run` of flat ones from it: corners `first`
  * onwards of 8, which then repeat. */
-enum { GN_HULL_POINTS = 8 };
+enum { GN_HULL_POINTS = 8, GN_HULL_VECTORS = (GN_HULL_POINTS + GN_LANES - 1) / GN_LANES };
 
 GN_INLINE gn_v3 gn_patch_hull(const gn_lens *lens, const gn_patch *patch, int run, int first)
 {

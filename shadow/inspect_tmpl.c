@@ -66,7 +66,7 @@ static void read_map(gn_page *page, const gn_footprint *f)
     const survey *s = page->sweep->filter;
     gn_lookup looks[GN_PATCH_VECTORS];
     gn_page_open(page, f, 1);
-    gn_page_look(page, f->patch, looks);
+    gn_page_look(page, f, looks);
     for (int i = 0; i < f->patch->padded; i += GN_LANES) {
         const gn_lookup *look = &looks[i / GN_LANES];
         const gn_vf held =

@@ -12,33 +12,32 @@
 
 #define GN_RAY_OFFSET 2e-5f /* of the distance from the camera */
 
-#define gn_look GN_FN(gn_look)
+#define gn_look_around GN_FN(gn_look_around)
 #define gn_look_at_fragments GN_FN(gn_look_at_fragments)
 #define gn_page_look GN_FN(gn_page_look)
+#define gn_page_place GN_FN(gn_page_place)
 
 typedef struct gn_lookup {
-    /* Given: a point and its triangle's normal, in the camera's space. */
-    gn_v3 point, normal;
-
-    gn_vf u, v;
-    gn_vf facing;   /* N.L times the length of the ray (u, v, 1) */
     gn_vf x, y;     /* in texels: the level's, or after gn_page_look the tile's */
+    gn_vmask mine;  /* in this face */
     gn_vf nearness; /* a texel above nearness + bias + dx (its x - x) + dy (its y - y) blocks */
     gn_vf bias, dx, dy;
-    gn_vf rise;    /* dx and dy per unit of the normal's x and y */
-    gn_vmask mine; /* in this face */
+    gn_vf u, v;
+    gn_vf facing; /* N.L times the length of the ray (u, v, 1) */
+    gn_vf rise;   /* dx and dy per unit of the normal's x and y */
 } gn_lookup;
 
-/* Of the patch's `fragments`, or else of points around them with its mean normal, for which `bias`
- * and `rise` are bounds. */
-void gn_look(const gn_sweep *sweep, int face, const gn_level *level, const gn_patch *patch,
-             bool fragments, gn_lookup *looks, int count);
+/* Of `points` around a footprint's patch, in the camera's space and with its mean normal. `bias`
+ * and `rise` are then bounds. */
+void gn_look_around(const gn_sweep *sweep, const gn_footprint *f,
+                    const gn_v3 points[GN_HULL_VECTORS], gn_lookup *looks);
 
-/* These two look up all of a patch's fragments. The second narrows `mine` to the page, and moves
- * the other lanes to where they can be read harmlessly. */
-void gn_look_at_fragments(const gn_sweep *sweep, int face, const gn_level *level,
-                          const gn_patch *patch, gn_lookup *looks);
-void gn_page_look(const gn_page *page, const gn_patch *patch, gn_lookup *looks);
+/* These look up all of the patch's fragments. The second narrows `mine` to the page, and moves
+ * the other lanes to where they can be read harmlessly. The third does the same for a flat
+ * footprint, but gives only x, y and `mine`. */
+void gn_look_at_fragments(const gn_sweep *sweep, const gn_footprint *f, gn_lookup *looks);
+void gn_page_look(const gn_page *page, const gn_footprint *f, gn_lookup *looks);
+void gn_page_place(const gn_page *page, const gn_footprint *f, gn_lookup *looks);
 
 GN_INLINE gn_vmask gn_face_holds(const gn_plan *plan, const gn_face *face, gn_v3 p,
                                  gn_vf camera_depth)

@@ -124,22 +124,18 @@ static void set_plane(gn_footprint *f, const gn_lookup *look)
 
 typedef enum finding { FOUND, TURNED_AWAY, SPLIT } finding;
 
-enum { HULL_VECTORS = (GN_HULL_POINTS + GN_LANES - 1) / GN_LANES };
-
 /* Looks up the corners of the hull, raised by `height`. False if they are not all in the face. */
 static bool look_at_hull(const gn_sweep *sweep, const gn_footprint *f, float height,
                          gn_lookup *looks)
 {
-    for (int v = 0; v < HULL_VECTORS; v++) {
-        looks[v].normal = gn_v3_splat(f->patch->normal);
-        looks[v].point =
+    gn_v3 points[GN_HULL_VECTORS];
+    for (int v = 0; v < GN_HULL_VECTORS; v++)
+        points[v] =
             gn_v3_step(gn_patch_hull(&sweep->job.receivers->lens, f->patch, f->run, v * GN_LANES),
-                       looks[v].normal, gn_splat(height));
-    }
-    gn_look(sweep, f->face, &sweep->levels[f->face][f->level], f->patch, false, looks,
-            HULL_VECTORS);
+                       gn_v3_splat(f->patch->normal), gn_splat(height));
+    gn_look_around(sweep, f, points, looks);
     gn_vmask mine = looks->mine;
-    for (int v = 1; v < HULL_VECTORS; v++)
+    for (int v = 1; v < GN_HULL_VECTORS; v++)
         mine &= looks[v].mine;
     return gn_all(mine);
 }
@@ -150,12 +146,12 @@ static finding survey_hull(const gn_sweep *sweep, gn_footprint *f)
     const gn_patch *patch = f->patch;
     const gn_plan *plan = sweep->job.plan;
     const gn_level *level = &sweep->levels[f->face][f->level];
-    gn_lookup looks[2 * HULL_VECTORS];
+    gn_lookup looks[2 * GN_HULL_VECTORS];
     if (!look_at_hull(sweep, f, 0, looks))
         return SPLIT;
     gn_vmask turned = gn_splati(-1), grazed = {0};
     gn_vf longest = gn_splat(1), nearest = gn_splat(0);
-    for (const gn_lookup *look = looks; look < looks + HULL_VECTORS; look++) {
+    for (const gn_lookup *look = looks; look < looks + GN_HULL_VECTORS; look++) {
         const gn_vf ray = gn_ray_bound(plan->perspective, look);
         turned &= look->facing + (patch->spread + patch->bend) * ray <= 0.0f;
         grazed |= look->facing - patch->spread * ray < GN_TERMINATOR;
@@ -169,8 +165,8 @@ static finding survey_hull(const gn_sweep *sweep, gn_footprint *f)
                 ray = plan->perspective ? 1.4f * gn_highest(longest) : 1;
     const float relief = patch->relief * per_unit * level->scale; /* in texels */
     const bool lifted = gn_any(grazed) && plan->bias.terminator && relief > plan->bias.lift;
-    if (lifted &&
-        (relief > HIGHEST_RELIEF || !look_at_hull(sweep, f, patch->relief, looks + HULL_VECTORS)))
+    if (lifted && (relief > HIGHEST_RELIEF ||
+                   !look_at_hull(sweep, f, patch->relief, looks + GN_HULL_VECTORS)))
         return SPLIT;
     float shift = lifted ? patch->relief * patch->spread : 0;
     if (sweep->exact)
@@ -179,7 +175,7 @@ static finding survey_hull(const gn_sweep *sweep, gn_footprint *f)
             (fabsf(patch->center[0]) + fabsf(patch->center[1]) + patch->center[2] + patch->radius);
     shift = plan->perspective ? GN_MIN(shift * per_unit, 0.25f) : shift;
     shift += 2 * patch->spread * plan->bias.normal / level->scale;
-    set_extent(f, extent_of(looks, HULL_VECTORS << lifted, patch->spread),
+    set_extent(f, extent_of(looks, GN_HULL_VECTORS << lifted, patch->spread),
                gn_splat(shift * ray * level->scale + 0.25f),
                gn_splat(plan->perspective ? 1.4f * shift * per_unit : shift));
     if (patch->planar && plan->bias.plane && !gn_any(grazed))
@@ -192,7 +188,7 @@ static void survey_fragments(const gn_sweep *sweep, gn_footprint *f, uint8_t *ou
 {
     gn_lookup looks[GN_PATCH_VECTORS];
     const int count = f->patch->padded / GN_LANES;
-    gn_look_at_fragments(sweep, f->face, &sweep->levels[f->face][f->level], f->patch, looks);
+    gn_look_at_fragments(sweep, f, looks);
     set_extent(f, extent_of(looks, count, 0), gn_splat(0.25f), gn_splat(0));
     for (ptrdiff_t v = 0; v < count; v++)
         gn_store_bytes(outside + v * GN_LANES,

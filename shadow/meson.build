@@ -7,6 +7,7 @@ sources += files(
 
 kernel_sources += files(
   'exact_tmpl.c',
+  'flat_tmpl.c',
   'inspect_tmpl.c',
   'lookup_tmpl.c',
   'mark_tmpl.c',

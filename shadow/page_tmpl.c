@@ -76,30 +76,6 @@ void gn_page_draw(gn_page *page)
     memcpy(page->planar, page->tile->planar, sizeof page->planar);
 }
 
-gn_verdict gn_page_compare(const gn_page *page, const gn_footprint *f, float reach)
-{
-    const gn_rect texels = gn_page_texels(page, f, reach);
-    if (!f->flat || page->sweep->job.plan->desc.mode == GN_SHADOW_VARIANCE)
-        return GN_MIXED;
-    const float at_origin =
-        f->at_corner + f->dx * (page->left + 0.5f - f->left) + f->dy * (page->top + 0.5f - f->top);
-    const float margin = f->bias_range + f->rise * reach;
-    gn_vmask blocks = {0}, passes = {0};
-    for (int left = texels.left; left <= texels.right; left += GN_LANES) {
-        const gn_vmask wanted = gn_ramp(left) <= texels.right;
-        const gn_vf limits = gn_to_float(gn_ramp(left)) * f->dx + at_origin;
-        for (ptrdiff_t y = texels.top; y <= texels.bottom; y++) {
-            const gn_vf ahead =
-                gn_load(page->tile->depth + y * GN_PAGE + left) - (limits + (float)y * f->dy);
-            blocks |= wanted & (ahead > 0.0f);
-            passes |= wanted & (ahead <= margin);
-        }
-        if (gn_any(blocks) && gn_any(passes))
-            return GN_MIXED;
-    }
-    return gn_any(blocks) ? GN_DARK : GN_LIT;
-}
-
 typedef struct visit {
     gn_page *page;
     bool (*settle)(gn_page *page, gn_footprint *f);
@@ -188,7 +164,7 @@ void gn_page_darken(const gn_page *page, const gn_footprint *f)
         }
     } else {
         gn_lookup looks[GN_PATCH_VECTORS];
-        gn_look_at_fragments(page->sweep, f->face, page->level, f->patch, looks);
+        gn_look_at_fragments(page->sweep, f, looks);
         darken_part(page->sweep, f, looks, column, row);
     }
 }
@@ -204,7 +180,7 @@ void gn_sweep_darken(void *context, size_t index, int thread)
             continue;
         }
         gn_lookup looks[GN_PATCH_VECTORS];
-        gn_look_at_fragments(sweep, f->face, &sweep->levels[f->face][f->level], f->patch, looks);
+        gn_look_at_fragments(sweep, f, looks);
         const unsigned columns = f->pages.right - f->pages.left + 1;
         GN_EACH_BIT (page, f->dark_pages)
             darken_part(sweep, f, looks, f->pages.left + (int)(page % columns),

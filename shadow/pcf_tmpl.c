@@ -1,6 +1,6 @@
 /* The filters of a fixed width: one comparison, percentage-closer filtering (Reeves et al. 1987)
  * under a box or a disc, and variance maps (Donnelly and Lauritzen 2006). */
-#include "shadow/lookup.h"
+#include "shadow/flat.h"
 
 #include <math.h>
 
@@ -16,10 +16,17 @@ typedef struct moments {
     gn_vf mean, square; /* of how far the texels lie in front */
 } moments;
 
-/* How much of texel k lies in the span that begins `start` into texel 0. */
+/* How much of texel k lies in the span that begins `start` into texel 0. The width is at least 1.
+ */
 GN_INLINE gn_vf overlap(int k, gn_vf start, float width)
 {
-    return gn_saturate(gn_min((float)(k + 1) - start, start + (width - (float)k)));
+    if (k == 0)
+        return 1.0f - start;
+    if ((float)k <= width)
+        return (float)k == width         ? start
+               : (float)(k + 1) <= width ? gn_splat(1)
+                                         : gn_min(start + (width - (float)k), gn_splat(1));
+    return gn_at_least(start + (width - (float)k), 0);
 }
 
 /* Averages over a square of `width` texels about an offset from the lookup. A width of n is the
@@ -87,6 +94,11 @@ static gn_vf by_variance(const gn_page *page, const gn_lookup *look, float width
     return gn_select(m.mean > 0.0f, variance / (variance + m.mean * m.mean), gn_splat(1));
 }
 
+static bool is_default(const filter *f)
+{
+    return f->mode == GN_SHADOW_PCF && f->kernel == GN_KERNEL_BOX && f->radius == 1;
+}
+
 GN_INLINE gn_vf lit_share(const gn_page *page, const gn_lookup *look, const gn_patch *patch, int i)
 {
     const filter *f = page->sweep->filter;
@@ -103,8 +115,7 @@ GN_INLINE gn_vf lit_share(const gn_page *page, const gn_lookup *look, const gn_p
         return by_variance(page, look, 2 * f->radius + 1);
     if (f->kernel != GN_KERNEL_BOX)
         return under_disc(page, look, patch, i);
-    if (f->radius == 1) /* the default, with its loops unrolled */
-        return under_square(page, look, zero, zero, 3, false).lit;
+
     return under_square(page, look, zero, zero, 2 * f->radius + 1, false).lit;
 }
 
@@ -130,28 +141,50 @@ static gn_verdict judge_by_blocks(gn_page *page, const gn_footprint *f)
 
 static bool settle(gn_page *page, gn_footprint *f)
 {
-    gn_verdict verdict = judge_by_blocks(page, f);
+    const gn_verdict verdict = judge_by_blocks(page, f);
     if (f->run > 1)
         return verdict == GN_LIT;
-    if (verdict == GN_MIXED) {
-        gn_page_open(page, f, page->sweep->reach);
-        verdict = gn_page_compare(page, f, page->sweep->reach);
-    }
     if (verdict == GN_DARK)
         gn_page_darken(page, f);
+
     return verdict != GN_MIXED;
+}
+
+static void filter_fragments(gn_page *page, const gn_footprint *f)
+{
+    gn_lookup looks[GN_PATCH_VECTORS];
+    gn_vf lit[GN_PATCH_VECTORS];
+    gn_page_look(page, f, looks);
+    const int vectors = f->patch->padded / GN_LANES;
+    const bool usual = is_default(page->sweep->filter); /* which gets its loops unrolled */
+    for (int v = 0; usual && v < vectors; v++)
+        lit[v] = gn_any(looks[v].mine)
+                     ? under_square(page, &looks[v], gn_splat(0), gn_splat(0), 3, false).lit
+                     : gn_splat(1);
+    for (int v = 0; !usual && v < vectors; v++)
+        lit[v] = gn_any(looks[v].mine) ? lit_share(page, &looks[v], f->patch, v * GN_LANES)
+                                       : gn_splat(1);
+    for (int v = 0; v < vectors; v++)
+        gn_darken_bytes(page->sweep->bytes + f->first + (size_t)v * GN_LANES, looks[v].mine,
+                        gn_round(gn_saturate(lit[v]) * 255.0f));
 }
 
 static void filter_patch(gn_page *page, const gn_footprint *f)
 {
-    gn_lookup looks[GN_PATCH_VECTORS];
-    gn_page_look(page, f->patch, looks);
-    for (int i = 0; i < f->patch->padded; i += GN_LANES) {
-        const gn_lookup *look = &looks[i / GN_LANES];
-        if (gn_any(look->mine))
-            gn_darken_bytes(page->sweep->bytes + f->first + i, look->mine,
-                            gn_round(gn_saturate(lit_share(page, look, f->patch, i)) * 255.0f));
-    }
+    const filter *settings = page->sweep->filter;
+    gn_outline outline;
+    outline.known = false;
+    gn_page_open(page, f, page->sweep->reach);
+    const gn_verdict verdict =
+        settings->mode == GN_SHADOW_VARIANCE
+            ? GN_MIXED
+            : gn_flat_compare(page, f, page->sweep->reach, is_default(settings) ? &outline : NULL);
+    if (verdict == GN_DARK)
+        gn_page_darken(page, f);
+    else if (verdict == GN_MIXED && outline.known)
+        gn_flat_filter(page, f, &outline);
+    else if (verdict == GN_MIXED)
+        filter_fragments(page, f);
 }
 
 static void resolve(gn_page *page)

@@ -6,7 +6,7 @@
  * filter of its own. All slices test the same points on the light, one bit per point, and a point
  * counts as visible only if no slice hides it. */
 #include "base/error.h"
-#include "shadow/lookup.h"
+#include "shadow/flat.h"
 #include "shadow/smooth.h"
 
 #include <math.h>
@@ -146,7 +146,7 @@ static void filter_patch(gn_page *page, const gn_footprint *footprint)
     const filter *f = sweep->filter;
     const gn_patch *patch = footprint->patch;
     gn_lookup looks[GN_PATCH_VECTORS];
-    gn_page_look(page, patch, looks);
+    gn_page_look(page, footprint, looks);
     const int vectors = patch->padded / GN_LANES;
     prober probers[GN_PATCH_VECTORS];
     gn_vf radii[GN_PATCH_VECTORS], most = {0};
@@ -252,7 +252,7 @@ static bool settle(gn_page *page, gn_footprint *footprint)
         return true;
     }
     gn_page_open(page, footprint, reach);
-    return gn_page_compare(page, footprint, reach) == GN_LIT;
+    return gn_flat_compare(page, footprint, reach, NULL) == GN_LIT;
 }
 
 static void resolve(gn_page *page)

@@ -12,7 +12,7 @@
 #define gn_sweep_level_of GN_FN(gn_sweep_level_of)
 #define gn_footprint_in_run GN_FN(gn_footprint_in_run)
 #define gn_page_visit GN_FN(gn_page_visit)
-#define gn_page_compare GN_FN(gn_page_compare)
+
 #define gn_each_reached_group GN_FN(gn_each_reached_group)
 #define gn_page_draw GN_FN(gn_page_draw)
 
@@ -104,10 +104,6 @@ void gn_page_visit(gn_page *page, bool (*settle)(gn_page *page, gn_footprint *f)
                    void (*filter)(gn_page *page, const gn_footprint *f));
 
 typedef enum gn_verdict { GN_LIT, GN_DARK, GN_MIXED } gn_verdict;
-
-/* For a planar patch, one comparison of each texel with its plane is cheaper than filtering. The
- * texels must be open. */
-gn_verdict gn_page_compare(const gn_page *page, const gn_footprint *f, float reach);
 
 /* The tile's texels within `reach` of a footprint. */
 GN_INLINE gn_rect gn_page_texels(const gn_page *page, const gn_footprint *f, float reach)

@@ -1,0 +1,85 @@
+#include "shadow/flat.h"
+
+GN_INLINE gn_verdict compare(const gn_page *page, const gn_footprint *f, gn_rect texels,
+                             float reach, gn_outline *restrict outline)
+{
+    const float at_origin =
+        f->at_corner + f->dx * (page->left + 0.5f - f->left) + f->dy * (page->top + 0.5f - f->top);
+    const float margin = f->bias_range + f->rise * reach, dy = f->dy;
+    gn_vmask blocks = {0}, passes = {0}, unclear = {0};
+    for (int left = texels.left; left <= texels.right; left += GN_LANES) {
+        const gn_vmask wanted = gn_ramp(left) <= texels.right;
+        const gn_vf limits = gn_to_float(gn_ramp(left)) * f->dx + at_origin;
+        const float *depth = page->tile->depth + (ptrdiff_t)texels.top * GN_PAGE + left;
+        gn_vf y = gn_splat((float)texels.top);
+        gn_vmask may_block = {0}, may_pass = {0}, both = {0};
+        for (int row = 0; row <= texels.bottom - texels.top; row++, y += 1.0f, depth += GN_PAGE) {
+            const gn_vf ahead = gn_load(depth) - (limits + y * dy);
+            const gn_vmask above = ahead > 0.0f, below = ahead <= margin;
+            may_block |= above;
+            may_pass |= below;
+            if (!outline)
+                continue;
+            both |= above & below;
+            outline->rows[row] = (left > texels.left ? outline->rows[row] : 0) |
+                                 gn_bits(below) << (left - texels.left);
+        }
+        blocks |= wanted & may_block;
+        passes |= wanted & may_pass;
+        unclear |= wanted & both;
+        if (outline ? gn_any(unclear) : gn_any(blocks) && gn_any(passes))
+            return GN_MIXED;
+    }
+    if (outline) {
+        outline->known = true;
+        outline->texels = texels;
+    }
+    return !gn_any(blocks) ? GN_LIT : gn_any(passes) ? GN_MIXED : GN_DARK;
+}
+
+gn_verdict gn_flat_compare(const gn_page *page, const gn_footprint *f, float reach,
+                           gn_outline *outline)
+{
+    const gn_rect texels = gn_page_texels(page, f, reach);
+    if (outline)
+        outline->known = false;
+    if (!f->flat)
+        return GN_MIXED;
+    return outline && texels.right - texels.left < 32 ? compare(page, f, texels, reach, outline)
+                                                      : compare(page, f, texels, reach, NULL);
+}
+
+/* The box is a bilinear mix of the sums over four squares of 3 x 3 texels. */
+void gn_flat_filter(const gn_page *page, const gn_footprint *f, const gn_outline *outline)
+{
+    gn_lookup looks[GN_PATCH_VECTORS];
+    gn_page_place(page, f, looks);
+    const gn_rect texels = outline->texels;
+    const int vectors = f->patch->padded / GN_LANES;
+    gn_vu squares[GN_PATCH_VECTORS]; /* a byte per row of 4 x 4 texels */
+    for (int v = 0; v < vectors; v++) {
+        const gn_vf x = gn_at_least(looks[v].x - ((float)texels.left + 1.5f), 0),
+                    y = gn_at_least(looks[v].y - ((float)texels.top + 1.5f), 0);
+        const gn_vi column = gn_to_int(x), row = gn_to_int(y);
+        looks[v].x = x - gn_to_float(column);
+        looks[v].y = y - gn_to_float(row);
+        gn_vf rows[4];
+        gn_gather4(outline->rows, row, rows);
+        const gn_vu shift = (gn_vu)column & 31;
+        squares[v] = ((gn_vu)rows[0] >> shift & 15) | ((gn_vu)rows[1] >> shift & 15) << 8 |
+                     ((gn_vu)rows[2] >> shift & 15) << 16 | (gn_vu)rows[3] >> shift << 24;
+    }
+    for (int v = 0; v < vectors; v++) {
+        /* Each row's sums of three go into the halves of its byte, and a product adds up three
+         * rows. */
+        const gn_vu bits = squares[v], ones = 0x01010101 + (gn_vu){0};
+        const gn_vu middle = (bits >> 1 & ones) + (bits >> 2 & ones);
+        const gn_vi sums =
+            (gn_vi)((middle + (bits & ones) + ((middle + (bits >> 3 & ones)) << 4)) * 0x010101);
+        const gn_vf lit =
+            gn_mix(gn_mix(gn_field(sums, 16, 4), gn_field(sums, 20, 4), looks[v].x),
+                   gn_mix(gn_field(sums, 24, 4), gn_field(sums, 28, 4), looks[v].x), looks[v].y);
+        gn_darken_bytes(page->sweep->bytes + f->first + (size_t)v * GN_LANES, looks[v].mine,
+                        gn_round(lit * (255.0f / 9)));
+    }
+}
