@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* Vector loads may run this many bytes past the end of any block from this file. */
-enum { GN_SLACK = 64 };
+enum { GN_SLACK = 192 };
 
 #define GN_COUNT(array) (sizeof(array) / sizeof *(array))
 

@@ -177,10 +177,10 @@ typedef struct places {
     int32_t items[GN_TILE_ROWS * GN_MAX_TILE / STRIP + GN_LANES];
 } places;
 
-GN_INLINE void add_places(places *list, gn_vmask which, gn_vi items)
+GN_INLINE int add_places(places *list, int count, gn_vmask which, gn_vi items)
 {
-    gn_storei(list->items + list->count, gn_compress(which, items));
-    list->count += gn_count(which);
+    gn_storei(list->items + count, gn_compress(which, items));
+    return count + gn_count(which);
 }
 
 /* Lists the blocks that the triangle covers whole, and the strips that it touches in others. Each
@@ -195,6 +195,7 @@ GN_INLINE void survey(const batch *b, unsigned lane, gn_rect blocks, uint32_t ro
                 rise_y = plane.dy > 0 ? GN_BLOCK_HEIGHT : 0;
     const int first_x = b->t->left[lane] & -STRIP, last_x = b->t->right[lane];
     int32_t best[3], range[3];
+    int whole_count = 0, strip_count = 0;
     for (int i = 0; i < 3; i++) {
         const int32_t a = b->edges[i].a[lane], down = b->edges[i].b[lane] * (GN_BLOCK_HEIGHT - 1);
         int32_t least = b->c[0][i][lane], most = least;
@@ -227,11 +228,16 @@ GN_INLINE void survey(const batch *b, unsigned lane, gn_rect blocks, uint32_t ro
                 gn_load((const float *)tile->floor + row * GN_TILE_COLUMNS + first);
             const gn_vmask covered = work & (STENCIL | LAYERS) ? gn_splati(0) : partial >= 0;
             const gn_vi place = left + (top << 8);
-            add_places(whole, shows & covered & has_first, place);
-            add_places(strips, shows & ~covered & has_first & (first_out >= 0), place);
-            add_places(strips, shows & ~covered & has_second & (second_out >= 0), place + STRIP);
+            whole_count = add_places(whole, whole_count, shows & covered & has_first, place);
+            strip_count = add_places(strips, strip_count,
+                                     shows & ~covered & has_first & (first_out >= 0), place);
+            strip_count =
+                add_places(strips, strip_count, shows & ~covered & has_second & (second_out >= 0),
+                           place + STRIP);
         }
     }
+    whole->count = whole_count;
+    strips->count = strip_count;
 }
 
 /* Makes the block planar, or else lists its strips. */
@@ -279,7 +285,7 @@ GN_INLINE void draw_large(const gn_piece *piece, const gn_triangles *t, unsigned
         if (!rows)
             continue;
         places whole, strips;
-        whole.count = strips.count = 0;
+
         survey(&b, lane, blocks, rows, &whole, &strips, work);
         for (int i = 0; i < whole.count; i++)
             cover(tile, &plane, gn_piece_first_id(piece) + t->number[lane], whole.items[i],

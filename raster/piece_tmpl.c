@@ -17,7 +17,7 @@ static void make_squares(gn_piece *piece, squares *out)
     float offsets[4][3];
     for (int k = 0; k < 4; k++)
         gn_vec3_store(offsets[k], gn_step(gn_scale(right, k & 1 ? 1 : -1), down, k & 2 ? 1 : -1));
-    memset(out->corners, 0, sizeof out->corners);
+    memset(out, 0, sizeof *out);
     for (size_t i = 0; i < (size_t)piece->vertex_count; i++) {
         for (size_t k = 0; k < 12; k++)
             out->positions[i * 12 + k] = piece->positions[i * 3 + k % 3] + offsets[k / 3][k % 3];
@@ -32,11 +32,12 @@ static void make_squares(gn_piece *piece, squares *out)
 GN_INLINE void project_vertices(gn_piece *piece, bool perspective)
 {
     const gn_matrix to_clip = piece->to_clip_rounded;
+    const float *positions = piece->positions; /* the last vector reads on into what follows */
     const float size = (float)piece->tile->size, nearest = piece->view->nearest;
-    const gn_vi last = gn_splati(piece->vertex_count - 1);
+
     for (int i = 0; i < piece->vertex_count; i += GN_LANES) {
         const gn_v3 p =
-            gn_matrix_point(&to_clip, gn_v3_gather(piece->positions, gn_mini(gn_ramp(i), last)));
+            gn_matrix_point(&to_clip, gn_v3_gather(positions + 3 * (size_t)i, gn_ramp(0)));
         const gn_vf w = perspective ? p.z : gn_splat(1), per_w = 1.0f / w;
         const gn_vmask cut = perspective ? w * nearest < 1.0f : -p.z > nearest;
         const gn_vmask safe =

@@ -32,9 +32,10 @@ static inline uint32_t search(const gn_draws *draws, uint32_t wanted, bool by_id
 {
     uint32_t found = 0;
     for (uint32_t span = draws->count; span > 1; span -= span / 2) {
-        const gn_draw *middle = &draws->items[found + span / 2];
-        if ((by_id ? middle->first_id : middle->first_cluster) <= wanted)
-            found += span / 2;
+        const uint32_t middle = found + span / 2;
+        found = (by_id ? draws->first_ids[middle] : draws->items[middle].first_cluster) <= wanted
+                    ? middle
+                    : found;
     }
     return found;
 }

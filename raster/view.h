@@ -35,6 +35,7 @@ typedef struct gn_draw {
 /* In order of their ids and clusters. */
 typedef struct gn_draws {
     const gn_draw *items;
+    const uint32_t *first_ids; /* theirs again, packed for searching */
     uint32_t count, cluster_count;
 } gn_draws;
 

@@ -24,7 +24,7 @@ typedef struct gn_canvas {
         GN_CANVAS_SUMS,
         GN_CANVAS_LAYERS
     } state;
-    _Alignas(64) int32_t bytes[GN_BLOCK_PIXELS]; /* BYTES: finished, opaque RGBA */
+    _Alignas(64) int32_t bytes[GN_BLOCK_PIXELS]; /* BYTES: finished RGBA */
     const gn_v3 *colors; /* WHOLE: the patch's own, which must last until they are written */
     const gn_vf *alphas;
     gn_pixel sums[GN_BLOCK_PIXELS];

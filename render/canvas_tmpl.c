@@ -27,10 +27,73 @@ static void start_sums(gn_canvas *canvas, bool layered)
             canvas->through[pixel][s] = (gn_pixel){1, 1, 1, 1};
 }
 
+GN_INLINE gn_vi to_byte(gn_vf linear)
+{
+    return gn_round(gn_srgb_encode(gn_saturate(linear)));
+}
+
+GN_INLINE gn_vi pack(gn_v3 color)
+{
+    return to_byte(color.x) | to_byte(color.y) << 8 | to_byte(color.z) << 16;
+}
+
+/* The RGBA bytes of premultiplied colours over the background. */
+GN_INLINE gn_vi to_bytes(const gn_canvas *canvas, gn_v3 own, gn_vf covered)
+{
+    gn_v3 color = gn_v3_step(own, gn_v3_rgb(canvas->background), 1.0f - covered);
+    const gn_vf alpha = canvas->transparent ? gn_saturate(covered) : gn_splat(1);
+    if (canvas->transparent)
+        color = gn_v3_scale(color, 1.0f / gn_at_least(alpha, 1e-6f));
+    const gn_vi bytes = pack(color) | (gn_vi)((gn_vu)gn_round(alpha * 255.0f) << 24);
+    const gn_vmask bare = (covered == 0.0f) & (own.x + own.y + own.z == 0.0f);
+    return gn_selecti(bare, gn_splati((int32_t)canvas->background_bytes), bytes);
+}
+
+static bool wants_bytes(const gn_output *output)
+{
+    return !output->floats && output->kind != GN_OUTPUT_SHADOW;
+}
+
+static void start_bytes(gn_canvas *canvas)
+{
+    canvas->state = GN_CANVAS_BYTES;
+    for (int i = 0; i < GN_BLOCK_PIXELS; i += GN_LANES)
+        gn_storei(canvas->bytes + i, gn_splati((int32_t)canvas->background_bytes));
+}
+
+/* For fragments that each have a pixel to themselves. */
+static void add_bytes(gn_canvas *restrict canvas, const gn_patch *patch, const gn_v3 *colors,
+                      const gn_vf *alphas)
+{
+    int32_t own[GN_PATCH_FRAGMENTS], pixels[GN_PATCH_FRAGMENTS],
+        *bytes = patch->whole ? canvas->bytes : own;
+    const int count = patch->count;
+    if (canvas->state == GN_CANVAS_EMPTY && !patch->whole)
+        start_bytes(canvas);
+    canvas->state = GN_CANVAS_BYTES;
+    for (int i = 0; alphas && i < count; i += GN_LANES)
+        gn_storei(bytes + i, to_bytes(canvas, colors[i / GN_LANES], alphas[i / GN_LANES]));
+    for (int i = 0; !alphas && i < count; i += GN_LANES)
+        gn_storei(bytes + i, pack(colors[i / GN_LANES]) | (int32_t)0xff000000);
+    if (patch->whole)
+        return;
+    for (int i = 0; i < count; i += GN_LANES)
+        gn_storei(pixels + i, gn_pixel_of_place(gn_patch_word(patch, GN_WORD_PLACE, i)));
+    for (int i = 0; i < count; i += 4) /* the padding repeats the last */
+        for (int k = 0; k < 4; k++)
+            canvas->bytes[pixels[i + k]] = own[i + k];
+}
+
 void gn_canvas_add(gn_canvas *canvas, const gn_patch *patch, const gn_v3 *colors,
                    const gn_vf *alphas, const gn_v3 *through)
 {
-    if (canvas->state == GN_CANVAS_EMPTY && patch->whole && patch->layer == 0) {
+    const bool alone = patch->layer == 0 && canvas->state <= GN_CANVAS_BYTES &&
+                       (patch->whole || canvas->band->sight.samples == 1);
+    if (alone && wants_bytes(canvas->output)) {
+        add_bytes(canvas, patch, colors, alphas);
+        return;
+    }
+    if (alone && patch->whole) {
         canvas->state = GN_CANVAS_WHOLE;
         canvas->colors = colors;
         canvas->alphas = alphas;
@@ -80,16 +143,6 @@ static void add_background_through_layers(gn_canvas *canvas)
                 background * (canvas->through[pixel][s] - canvas->through[pixel][s][3]);
 }
 
-GN_INLINE gn_vi to_byte(gn_vf linear)
-{
-    return gn_round(gn_srgb_encode(gn_saturate(linear)));
-}
-
-GN_INLINE gn_vi pack(gn_v3 color)
-{
-    return to_byte(color.x) | to_byte(color.y) << 8 | to_byte(color.z) << 16;
-}
-
 /* Writes the encoded pixels of vector `v`. */
 GN_INLINE void encode(const gn_canvas *canvas, int v, char *to)
 {
@@ -102,7 +155,8 @@ GN_INLINE void encode(const gn_canvas *canvas, int v, char *to)
     } else {
         gn_gather4(canvas->sums, gn_ramp(v * GN_LANES) << 2, c);
     }
-    gn_v3 color = gn_v3_step((gn_v3){c[0], c[1], c[2]}, gn_v3_rgb(canvas->background), 1.0f - c[3]);
+    const gn_v3 color =
+        gn_v3_step((gn_v3){c[0], c[1], c[2]}, gn_v3_rgb(canvas->background), 1.0f - c[3]);
     const gn_vf alpha = canvas->transparent ? gn_saturate(c[3]) : gn_splat(1);
     if (canvas->output->kind == GN_OUTPUT_SHADOW && canvas->output->floats) {
         memcpy(to, &color.x, sizeof color.x);
@@ -111,12 +165,7 @@ GN_INLINE void encode(const gn_canvas *canvas, int v, char *to)
     } else if (canvas->output->floats) {
         gn_store4((float *)to, (const gn_vf[]){color.x, color.y, color.z, alpha});
     } else {
-        if (canvas->transparent)
-            color = gn_v3_scale(color, 1.0f / gn_at_least(alpha, 1e-6f));
-        const gn_vi bytes = pack(color) | (gn_vi)((gn_vu)gn_round(alpha * 255.0f) << 24);
-        const gn_vmask bare = (c[3] == 0.0f) & (c[0] + c[1] + c[2] == 0.0f);
-        gn_storei((int32_t *)to,
-                  gn_selecti(bare, gn_splati((int32_t)canvas->background_bytes), bytes));
+        gn_storei((int32_t *)to, to_bytes(canvas, (gn_v3){c[0], c[1], c[2]}, c[3]));
     }
 }
 
@@ -125,28 +174,20 @@ void gn_canvas_write(gn_canvas *canvas, int x, int y)
     const gn_output *output = canvas->output;
     const gn_receivers *band = &canvas->band->receivers;
     const size_t size = gn_output_pixel_size(output);
-    const bool bytes = !output->floats && output->kind != GN_OUTPUT_SHADOW;
+
     gn_pixel storage[GN_BLOCK_PIXELS];
     char *block = (char *)storage;
     if (canvas->state == GN_CANVAS_LAYERS)
         add_background_through_layers(canvas);
-    if (canvas->state == GN_CANVAS_EMPTY && !bytes)
+    if (canvas->state == GN_CANVAS_EMPTY && wants_bytes(output))
+        start_bytes(canvas);
+    else if (canvas->state == GN_CANVAS_EMPTY)
         start_sums(canvas, false);
-    /* The most common blocks are spared the rest. */
     if (canvas->state == GN_CANVAS_BYTES)
         block = (char *)canvas->bytes;
-    else if (canvas->state == GN_CANVAS_EMPTY)
-        for (size_t v = 0; v < GN_PATCH_VECTORS; v++)
-            gn_storei((int32_t *)block + v * GN_LANES,
-                      gn_splati((int32_t)canvas->background_bytes));
-    else if (canvas->state == GN_CANVAS_WHOLE && bytes && !canvas->alphas)
-        for (size_t v = 0; v < GN_PATCH_VECTORS; v++)
-            gn_storei((int32_t *)block + v * GN_LANES,
-                      pack(canvas->colors[v]) | (int32_t)0xff000000);
     else
         for (int v = 0; v < GN_PATCH_VECTORS; v++)
             encode(canvas, v, block + (size_t)v * GN_LANES * size);
-
     const size_t row = GN_BLOCK_WIDTH * size, kept = GN_MIN(GN_BLOCK_WIDTH, band->width - x) * size;
     char *to = gn_output_at(canvas->band, output, x, y);
     const size_t stride = gn_output_stride(canvas->band, output);

@@ -56,29 +56,76 @@ static bool find_plane(gn_patch *patch, const gn_lens *lens)
     return !gn_any(off);
 }
 
+/* If the ids are few, lists them and puts their places in that list in their stead. */
+static bool find_few(int32_t *words, int padded)
+{
+    int32_t *const ids = words + (ptrdiff_t)GN_WORD_ID * padded;
+    const gn_vi start = gn_loadi(ids);
+    if (gn_count(gn_permute(start, gn_maxi(gn_ramp(-1), gn_splati(0))) != start) >
+        GN_LANES / 2) /* not worth trying */
+        return false;
+    gn_vi few = start, lanes[GN_PATCH_VECTORS];
+    const ptrdiff_t count = padded / GN_LANES;
+    for (ptrdiff_t v = 0; v < count; v++)
+        lanes[v] = gn_splati(-1);
+    for (int first = 0, found = 0; first < count;) {
+        const unsigned open = gn_bits(lanes[first] < 0);
+        if (!open) {
+            first++;
+            continue;
+        }
+        if (found == GN_LANES)
+            return false;
+        const gn_vi id = gn_splati(ids[first * GN_LANES + __builtin_ctz(open)]),
+                    step = gn_splati(found + 1);
+        few = gn_selecti(gn_ramp(0) == found++, id, few);
+        for (ptrdiff_t v = 0; v < count; v++)
+            lanes[v] += (gn_loadi(ids + v * GN_LANES) == id) & step;
+    }
+    for (ptrdiff_t v = 0; v < count; v++)
+        gn_storei(ids + v * GN_LANES, lanes[v]);
+    gn_storei(words + (ptrdiff_t)GN_WORD_COUNT * padded, few);
+    return true;
+}
+
+static void store_normals(const gn_patch *patch, const gn_faces *faces, int32_t *words)
+{
+    const gn_vi first = gn_normal_pack(faces->normals[0]);
+    for (int i = 0; i < patch->padded; i += GN_LANES)
+        gn_storei(words + i, patch->few ? gn_permute(first, gn_patch_word(patch, GN_WORD_ID, i))
+                             : faces->distinct > 1 ? gn_normal_pack(faces->normals[i / GN_LANES])
+                                                   : first);
+}
+
 void gn_patch_describe(gn_patch *patch, const gn_setup *setup, int32_t *words)
 {
     const gn_mesh *mesh = setup->items.items[patch->draw].mesh;
     const gn_lens *lens = &setup->stage.lens;
-    const int vectors = patch->id || !mesh->tilts ? 1 : patch->padded / GN_LANES;
-    gn_v3 faces[GN_PATCH_VECTORS];
-    faces[0] = (gn_v3){.z = gn_splat(-1)};
-    const gn_curvature curvature = mesh->tilts ? gn_patch_faces(setup, patch, vectors, faces)
-                                               : (gn_curvature){mesh->normals ? 2 : 0, 0};
-    const float pixels = curvature.relief / lens->per_y * (lens->perspective ? patch->near : 1);
-    patch->bend = curvature.bend;
-    patch->relief = pixels > LEAST_RELIEF ? curvature.relief : 0;
+    if (!patch->id && mesh->tilts)
+        patch->few = find_few(words, patch->padded);
+    gn_faces faces;
+    if (mesh->tilts) {
+        gn_patch_faces(setup, patch, &faces);
+    } else {
+        faces.distinct = 1;
+        faces.bend = mesh->normals ? 2 : 0;
+        faces.relief = 0;
+        faces.normals[0] = (gn_v3){.z = gn_splat(-1)};
+    }
+    const float pixels = faces.relief / lens->per_y * (lens->perspective ? patch->near : 1);
+    patch->bend = faces.bend;
+    patch->relief = pixels > LEAST_RELIEF ? faces.relief : 0;
     if (patch->id)
-        memcpy(patch->normal, (const float[]){faces->x[0], faces->y[0], faces->z[0]},
+        memcpy(patch->normal,
+               (const float[]){faces.normals->x[0], faces.normals->y[0], faces.normals->z[0]},
                sizeof patch->normal);
     else
-        bound_normals(patch, faces, vectors);
+        bound_normals(patch, faces.normals, faces.distinct);
     patch->planar = !words || (patch->spread < ROUNDING && mesh->tilts && find_plane(patch, lens));
     patch->even = patch->planar && !gn_patch_is_smooth(patch);
     patch->spread = patch->planar ? 0 : patch->spread + ROUNDING;
-    for (int i = 0; !patch->planar && i < patch->padded; i += GN_LANES)
-        gn_storei(words + (ptrdiff_t)GN_WORD_NORMAL * patch->padded + i,
-                  gn_normal_pack(faces[vectors > 1 ? i / GN_LANES : 0]));
+    if (!patch->planar)
+        store_normals(patch, &faces, words + (ptrdiff_t)GN_WORD_NORMAL * patch->padded);
 }
 
 /* Around the ray through the middle of the block. */

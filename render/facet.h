@@ -36,6 +36,22 @@ typedef struct gn_uv {
     gn_vf u, v, du_dx, dv_dx, du_dy, dv_dy;
 } gn_uv;
 
+/* Gives the numbers of its distinct triangles, as above, and returns how many vectors they fill. */
+GN_INLINE int gn_patch_triangles(const gn_patch *patch, const gn_draw *draw,
+                                 gn_vi *restrict triangles)
+{
+    const int32_t first = (int32_t)draw->first_id;
+    if (patch->id || patch->few) {
+        triangles[0] =
+            (patch->id ? gn_splati((int32_t)patch->id) : gn_patch_word(patch, GN_WORD_COUNT, 0)) -
+            first;
+        return 1;
+    }
+    for (int v = 0; v < patch->padded / GN_LANES; v++)
+        triangles[v] = gn_patch_word(patch, GN_WORD_ID, v * GN_LANES) - first;
+    return patch->padded / GN_LANES;
+}
+
 /* The weights' changes are found only `with_changes`. */
 void gn_facets_find(gn_facets *facets, const gn_setup *setup, const gn_patch *patch,
                     bool with_changes);

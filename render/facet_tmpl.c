@@ -14,44 +14,13 @@ GN_INLINE gn_vf dealt(gn_dealing dealing, const gn_facets *facets, const gn_vf *
                                   : column[dealing == GN_DEAL_ONE ? 0 : v];
 }
 
-/* False if there are more distinct ones than lanes. Otherwise they replace triangles[0]. */
-static bool find_few(gn_vi *triangles, int count, gn_vi *restrict lanes)
-{
-    const gn_vi before = gn_permute(triangles[0], gn_maxi(gn_ramp(-1), gn_splati(0)));
-    if (gn_count(before != triangles[0]) > GN_LANES / 2) /* not worth trying */
-        return false;
-    gn_vi few = triangles[0];
-    for (int v = 0; v < count; v++)
-        lanes[v] = gn_splati(-1);
-    for (int first = 0, found = 0; first < count;) {
-        const unsigned open = gn_bits(lanes[first] < 0);
-        if (!open) {
-            first++;
-            continue;
-        }
-        if (found == GN_LANES)
-            return false;
-        const gn_vi triangle = gn_permute(triangles[first], gn_splati(__builtin_ctz(open))),
-                    step = gn_splati(found + 1);
-        few = gn_selecti(gn_ramp(0) == found++, triangle, few);
-        for (int v = 0; v < count; v++)
-            lanes[v] += (triangles[v] == triangle) & step;
-    }
-    triangles[0] = few;
-    return true;
-}
-
 static void find_vertices(gn_facets *restrict facets, const gn_draw *draw, const gn_patch *patch)
 {
-    const int count = patch->id ? 1 : facets->vectors;
     gn_vi triangles[GN_PATCH_VECTORS];
-    triangles[0] = gn_splati((int32_t)(patch->id - draw->first_id));
-    for (int v = 0; !patch->id && v < count; v++)
-        triangles[v] = gn_patch_word(patch, GN_WORD_ID, v * GN_LANES) - (int32_t)draw->first_id;
-    facets->dealing = patch->id                                                ? GN_DEAL_ONE
-                      : count > 2 && find_few(triangles, count, facets->lanes) ? GN_DEAL_FEW
-                                                                               : GN_DEAL_MANY;
-    facets->distinct = facets->dealing == GN_DEAL_MANY ? count : 1;
+    facets->distinct = gn_patch_triangles(patch, draw, triangles);
+    facets->dealing = patch->id ? GN_DEAL_ONE : patch->few ? GN_DEAL_FEW : GN_DEAL_MANY;
+    for (int v = 0; patch->few && v < facets->vectors; v++)
+        facets->lanes[v] = gn_patch_word(patch, GN_WORD_ID, v * GN_LANES);
     const gn_geometry *geometry = draw->geometry;
     for (int d = 0; d < facets->distinct; d++) {
         const gn_vi corners =

@@ -11,14 +11,14 @@
 /* A patch that bends less than this is shaded flat. */
 #define GN_FLAT_BEND 0.001f
 
-/* Upper bounds, as in gn_patch. */
-typedef struct gn_curvature {
-    float bend, relief;
-} gn_curvature;
+/* Of a patch's distinct triangles. */
+typedef struct gn_faces {
+    int distinct;
+    float bend, relief; /* upper bounds, as in gn_patch */
+    gn_v3 normals[GN_PATCH_VECTORS];
+} gn_faces;
 
-/* Those of their triangles, for the first `vectors`. Not for points. */
-gn_curvature gn_patch_faces(const gn_setup *setup, const gn_patch *patch, int vectors,
-                            gn_v3 *normals);
+void gn_patch_faces(const gn_setup *setup, const gn_patch *patch, gn_faces *faces);
 
 static inline bool gn_patch_is_smooth(const gn_patch *patch)
 {

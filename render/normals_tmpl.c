@@ -18,29 +18,74 @@ GN_INLINE void face_the_camera(const gn_lens *lens, const gn_patch *patch, int v
     }
 }
 
-gn_curvature gn_patch_faces(const gn_setup *setup, const gn_patch *patch, int vectors,
-                            gn_v3 *restrict normals)
+/* A triangle's side does not depend on the ray, so any ray that meets it tells. Mostly the block's
+ * corners agree. */
+static void show_seen_sides(const gn_setup *setup, const gn_patch *patch, const gn_vi *triangles,
+                            gn_faces *restrict faces)
+{
+    const gn_lens *lens = &setup->stage.lens;
+    const gn_item *item = &setup->items.items[patch->draw];
+    const gn_geometry *geometry = &item->mesh->geometry;
+    const float half_x = lens->perspective ? lens->per_x * (GN_BLOCK_WIDTH / 2.0f) : 0,
+                half_y = lens->perspective ? lens->per_y * (GN_BLOCK_HEIGHT / 2.0f) : 0;
+    const float ray[3] = {
+        lens->perspective ? (float)patch->x * lens->per_x + lens->left + half_x : 0,
+        lens->perspective ? (float)patch->y * lens->per_y + lens->top + half_y : 0, 1};
+    for (int d = 0; d < faces->distinct; d++) {
+        const gn_v3 n = faces->normals[d];
+        gn_vf away = gn_v3_dot(n, gn_v3_splat(ray));
+        const gn_vmask unsure = gn_abs(away) < gn_abs(n.x) * half_x + gn_abs(n.y) * half_y;
+        if (gn_any(unsure)) {
+            const gn_vi vertex = gn_gather(geometry->bases, triangles[d]) +
+                                 (gn_gather(geometry->corners, triangles[d]) & 255);
+            away =
+                gn_select(unsure,
+                          gn_v3_dot(n, gn_matrix_point(&item->to_camera,
+                                                       gn_v3_gather(geometry->positions, vertex))),
+                          away);
+        }
+        faces->normals[d] = gn_v3_negate_where(away > 0.0f, n);
+    }
+}
+
+void gn_patch_faces(const gn_setup *setup, const gn_patch *patch, gn_faces *restrict faces)
 {
     const gn_item *item = &setup->items.items[patch->draw];
-    const int32_t first_id = (int32_t)setup->draws.items[patch->draw].first_id;
-    gn_vi tilts[GN_PATCH_VECTORS][2];
-    for (int v = 0; v < vectors; v++) {
-        const gn_vi id = patch->id ? gn_splati((int32_t)patch->id)
-                                   : gn_patch_word(patch, GN_WORD_ID, v * GN_LANES);
-        gn_gather2(item->mesh->tilts, (id - first_id) << 1, tilts[v]);
-    }
+    gn_vi triangles[GN_PATCH_VECTORS], tilts[GN_PATCH_VECTORS][2];
+    const int count = faces->distinct =
+        gn_patch_triangles(patch, &setup->draws.items[patch->draw], triangles);
+    for (int d = 0; d < count; d++)
+        gn_gather2(item->mesh->tilts, triangles[d] << 1, tilts[d]);
     gn_vi bend = {0}, relief = {0}; /* floats above 0 are in the order of their bits */
-    for (int v = 0; v < vectors; v++) {
-        normals[v] = gn_matrix_vector(&item->normals, from_octahedron(tilts[v][0]));
-        bend = gn_maxi(tilts[v][1] << 16, bend);
-        relief = gn_maxi(tilts[v][1] & ~0xffff, relief);
+    for (int d = 0; d < count; d++) {
+        faces->normals[d] = gn_matrix_vector(&item->normals, from_octahedron(tilts[d][0]));
+        bend = gn_maxi(tilts[d][1] << 16, bend);
+        relief = gn_maxi(tilts[d][1] & ~0xffff, relief);
     }
-    for (int v = 0; v < vectors; v++)
-        normals[v] = gn_v3_normalize(normals[v]);
+    for (int d = 0; d < count; d++)
+        faces->normals[d] = gn_v3_normalize(faces->normals[d]);
+    faces->bend = GN_MIN(gn_highest((gn_vf)bend) * item->skew, 2);
+    faces->relief = GN_MIN(gn_highest((gn_vf)relief) * item->scale, 1);
     if (!item->front_only)
-        face_the_camera(&setup->stage.lens, patch, vectors, normals);
-    return (gn_curvature){GN_MIN(gn_highest((gn_vf)bend) * item->skew, 2),
-                          GN_MIN(gn_highest((gn_vf)relief) * item->scale, 1)};
+        show_seen_sides(setup, patch, triangles, faces);
+}
+
+static void shade_flat(const gn_setup *setup, const gn_patch *patch, gn_v3 *restrict normals)
+{
+    gn_faces faces;
+    faces.normals[0] = gn_v3_splat(patch->normal);
+    const bool one = patch->planar || patch->id || patch->thickness > 0;
+    if (!one)
+        gn_patch_faces(setup, patch, &faces);
+    for (int v = 0; v < patch->padded / GN_LANES; v++) {
+        const gn_v3 n = faces.normals[one || patch->few ? 0 : v];
+        const gn_vi lanes =
+            !one && patch->few ? gn_patch_word(patch, GN_WORD_ID, v * GN_LANES) : gn_ramp(0);
+        normals[v] = one ? n
+                         : (gn_v3){(gn_vf)gn_permute((gn_vi)n.x, lanes),
+                                   (gn_vf)gn_permute((gn_vi)n.y, lanes),
+                                   (gn_vf)gn_permute((gn_vi)n.z, lanes)};
+    }
 }
 
 void gn_patch_smooth(const gn_setup *setup, const gn_patch *patch, const gn_facets *facets,
@@ -49,12 +94,7 @@ void gn_patch_smooth(const gn_setup *setup, const gn_patch *patch, const gn_face
     const gn_item *item = &setup->items.items[patch->draw];
     const int vectors = patch->padded / GN_LANES;
     if (!gn_patch_is_smooth(patch)) {
-        const gn_v3 flat = gn_v3_splat(patch->normal);
-        if (!patch->planar && item->mesh->tilts)
-            gn_patch_faces(setup, patch, vectors, normals);
-        else
-            for (int v = 0; v < vectors; v++)
-                normals[v] = flat;
+        shade_flat(setup, patch, normals);
         return;
     }
     gn_column given[3];

@@ -166,6 +166,8 @@ GN_INLINE void prefetch(const gn_patch *patch)
 
     if (!patch->id)
         gn_patch_prefetch(patch, GN_WORD_ID);
+    if (patch->few)
+        __builtin_prefetch(patch->words + (ptrdiff_t)GN_WORD_COUNT * patch->padded);
 }
 
 static void paint_group(void *context, size_t index, int thread)

@@ -16,9 +16,9 @@ typedef struct fragments {
 
 GN_INLINE void append(fragments *list, int *count, gn_vmask which, const gn_vi words[FOUND_WORDS])
 {
-    const bool all = gn_all(which);
+
     for (int k = 0; k < FOUND_WORDS; k++)
-        gn_storei(list->words[k] + *count, all ? words[k] : gn_compress(which, words[k]));
+        gn_storei(list->words[k] + *count, gn_compress(which, words[k]));
     *count += gn_count(which);
 }
 
@@ -88,8 +88,9 @@ static float depth_tolerance(const gn_lens *lens, float nearness)
     return DEPTH_SPREAD * (lens->perspective ? nearness : 1000 * lens->per_y);
 }
 
-/* Moves the fragments that belong with the first from `rest` to `taken`. */
-static void take_alike(gn_collector *c, fragments *rest, fragments *taken)
+/* Moves the fragments that belong with the first from `rest` to `taken`. Returns the list that then
+ * holds them: `rest` itself if they are all. */
+static fragments *take_alike(gn_collector *c, fragments *rest, fragments *taken)
 {
     const gn_draw *draw = draw_of(c, (uint32_t)rest->words[GN_WORD_ID][0]);
     const int32_t first_id = (int32_t)draw->first_id,
@@ -98,21 +99,26 @@ static void take_alike(gn_collector *c, fragments *rest, fragments *taken)
     memcpy(&seed, rest->words[GN_WORD_NEARNESS], sizeof seed);
     const float tolerance = depth_tolerance(&c->band->receivers.lens, seed);
     const int count = rest->count;
+    gn_vmask others[MOST / GN_LANES], any = {0};
+    for (int i = 0; i < count; i += GN_LANES) {
+        const gn_vi id = gn_loadi(rest->words[GN_WORD_ID] + i);
+        const gn_vf apart = gn_abs((gn_vf)gn_loadi(rest->words[GN_WORD_NEARNESS] + i) - seed);
+        any |= others[i / GN_LANES] = ((id < first_id) | (id >= end_id) | (apart > tolerance)) &
+                                      (gn_ramp(i) < count) & (gn_ramp(i) > 0);
+    }
+    if (!gn_any(any))
+        return rest;
     int kept = 0, left = 0;
     for (int i = 0; i < count; i += GN_LANES) {
         const gn_vi words[FOUND_WORDS] = {gn_loadi(rest->words[0] + i),
                                           gn_loadi(rest->words[1] + i),
                                           gn_loadi(rest->words[2] + i)};
-        const gn_vmask real = gn_ramp(i) < count;
-        const gn_vmask alike = ((words[GN_WORD_ID] >= first_id) & (words[GN_WORD_ID] < end_id) &
-                                (gn_abs((gn_vf)words[GN_WORD_NEARNESS] - seed) <= tolerance)) |
-                               (gn_ramp(i) == 0);
-        append(taken, &kept, real & alike, words);
-        if (gn_any(real & ~alike))
-            append(rest, &left, real & ~alike, words);
+        append(taken, &kept, ~others[i / GN_LANES], words);
+        append(rest, &left, others[i / GN_LANES], words);
     }
-    taken->count = kept;
+    taken->count = count - left;
     rest->count = left;
+    return taken;
 }
 
 GN_INLINE void add_patch(gn_collector *c, gn_patch *patch)
@@ -133,7 +139,8 @@ static void add_fragments(gn_collector *c, gn_rect block, const fragments *list,
                           int count)
 {
     const int padded = (count + GN_PATCH_PADDING - 1) & -GN_PATCH_PADDING;
-    int32_t *words = gn_arena_take(c->arena, sizeof *words * GN_WORD_COUNT * padded);
+    int32_t *words =
+        gn_arena_take(c->arena, sizeof *words * (GN_WORD_COUNT * padded + GN_PATCH_PADDING));
     if (!words) {
         c->group->failed = true;
         return;
@@ -213,9 +220,9 @@ void gn_patches_from_block(gn_collector *c, gn_tile *tile, int column, int row)
         find_fragments(tile, start, 4, &found);
     else
         find_fragments(tile, start, samples, &found);
-    while (found.count > 0) {
-        take_alike(c, &found, &taken);
-        for (int first = 0; first < taken.count; first += GN_PATCH_FRAGMENTS)
-            add_fragments(c, block, &taken, first, GN_MIN(taken.count - first, GN_PATCH_FRAGMENTS));
+    for (const fragments *alike = NULL; alike != &found && found.count > 0;) {
+        alike = take_alike(c, &found, &taken);
+        for (int first = 0; first < alike->count; first += GN_PATCH_FRAGMENTS)
+            add_fragments(c, block, alike, first, GN_MIN(alike->count - first, GN_PATCH_FRAGMENTS));
     }
 }

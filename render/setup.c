@@ -64,11 +64,11 @@ static bool list_draws(gn_setup *setup, const gn_scene *scene)
     size_t parts;
     const size_t opacities = count_opacities(scene, &parts);
     if (!GN_SCRATCH(&setup->draws, parts) || !GN_SCRATCH(&setup->items, parts) ||
-        !GN_SCRATCH(&setup->opacities, opacities))
+        !GN_SCRATCH(&setup->first_ids, parts) || !GN_SCRATCH(&setup->opacities, opacities))
         return false;
     gn_opacity *opacity = setup->opacities.items;
     gn_draws *draws = &setup->stage.draws;
-    *draws = (gn_draws){.items = setup->draws.items};
+    *draws = (gn_draws){.items = setup->draws.items, .first_ids = setup->first_ids.items};
     setup->stage.layers = 0;
     uint32_t next_id = 1;
     for (size_t index = 0; index < scene->objects.count; index++) {
@@ -78,6 +78,7 @@ static bool list_draws(gn_setup *setup, const gn_scene *scene)
             const gn_mesh *mesh = &scene->meshes.items[part.mesh - 1];
             const gn_material *material = &scene->materials.items[part.material - 1];
             gn_draw *draw = &setup->draws.items[draws->count];
+            setup->first_ids.items[draws->count] = next_id;
             gn_item *item = &setup->items.items[draws->count++];
             draw->geometry = &mesh->geometry;
             draw->opacity = NULL;
@@ -209,6 +210,7 @@ void gn_setup_release(gn_setup *setup)
 {
     free(setup->draws.items);
     free(setup->items.items);
+    free(setup->first_ids.items);
     free(setup->opacities.items);
 }
 

@@ -33,7 +33,8 @@ typedef struct gn_setup {
     gn_view camera; /* without grids or layers */
     gn_camera_matrices matrices;
     GN_ARRAY(gn_draw) draws;
-    GN_ARRAY(gn_item) items;        /* beside them */
+    GN_ARRAY(gn_item) items; /* beside them */
+    GN_ARRAY(uint32_t) first_ids;
     GN_ARRAY(gn_opacity) opacities; /* of those that have one */
 } gn_setup;
 

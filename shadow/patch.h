@@ -21,6 +21,8 @@ typedef enum gn_word {
      * in 8 to 15. From bit 16 on, the samples that it covers. */
     GN_WORD_PLACE,
     GN_WORD_NEARNESS,
+    /* Of its triangle. In a patch with `few`, the place of that id in a list that follows the
+       words. */
     GN_WORD_ID,
     GN_WORD_NORMAL, /* of the triangle, towards the camera: three signed 10-bit fields */
     GN_WORD_COUNT,
@@ -38,6 +40,7 @@ typedef struct gn_patch {
     bool whole;    /* every pixel of the block, in order and fully covered */
     bool planar;   /* it lies in `plane`, with one `normal` */
     bool even;     /* and that is its shading normal too */
+    bool few;      /* it lies on several triangles, but on no more than a vector has lanes */
     bool receives;
     uint32_t draw;
     uint32_t id;    /* if all fragments have the same; else 0 */
