@@ -29,6 +29,7 @@
 typedef float gn_vf __attribute__((vector_size(GN_LANES * 4)));
 typedef int32_t gn_vi __attribute__((vector_size(GN_LANES * 4)));
 typedef uint32_t gn_vu __attribute__((vector_size(GN_LANES * 4)));
+typedef uint16_t gn_vhalves __attribute__((vector_size(GN_LANES * 4)));
 typedef gn_vi gn_vmask; /* what a comparison gives: all bits of a lane, or none */
 
 #define GN_ALL_LANES ((1u << GN_LANES) - 1)

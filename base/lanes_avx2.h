@@ -28,9 +28,19 @@ GN_INLINE gn_vi gn_maxi(gn_vi a, gn_vi b)
     return (gn_vi)_mm256_max_epi32((__m256i)a, (__m256i)b);
 }
 
+GN_INLINE gn_vi gn_dot_halves(gn_vi a, gn_vi b)
+{
+    return (gn_vi)_mm256_madd_epi16((__m256i)a, (__m256i)b);
+}
+
 GN_INLINE gn_vf gn_sqrt(gn_vf v)
 {
     return _mm256_sqrt_ps(v);
+}
+
+GN_INLINE gn_vi gn_round(gn_vf v)
+{
+    return (gn_vi)_mm256_cvtps_epi32(v);
 }
 
 GN_INLINE gn_vf gn_floor(gn_vf v)
@@ -114,10 +124,8 @@ GN_INLINE gn_vi gn_gather_bytes(const uint8_t *bytes, gn_vi offset)
     return gn_gather_scaled(bytes, offset, 1);
 }
 
-GN_INLINE void gn_gather2(const void *words, gn_vi index, gn_vi out[2])
+GN_INLINE void gn_load_pairs(const void *words, const size_t at[8], gn_vi out[2])
 {
-    size_t at[8];
-    gn_extract(index, at);
     __m256 pairs[8];
     for (int lane = 0; lane < 8; lane++) {
         int64_t pair;
@@ -130,6 +138,21 @@ GN_INLINE void gn_gather2(const void *words, gn_vi index, gn_vi out[2])
                                      _mm256_blend_ps(pairs[6], pairs[7], 0xcc), 0xf0);
     out[0] = (gn_vi)_mm256_shuffle_ps(a, b, 0x88);
     out[1] = (gn_vi)_mm256_shuffle_ps(a, b, 0xdd);
+}
+
+GN_INLINE void gn_gather2(const void *words, gn_vi index, gn_vi out[2])
+{
+    size_t at[8];
+    gn_extract(index, at);
+    gn_load_pairs(words, at, out);
+}
+
+GN_INLINE void gn_gather2_at(const void *words, const int32_t *index, gn_vi out[2])
+{
+    size_t at[8];
+    for (int lane = 0; lane < 8; lane++)
+        at[lane] = (uint32_t)index[lane];
+    gn_load_pairs(words, at, out);
 }
 
 /* Transposes each half as a 4 x 4 matrix. */

@@ -34,9 +34,19 @@ GN_INLINE gn_vi gn_maxi(gn_vi a, gn_vi b)
     return (gn_vi)_mm512_max_epi32((__m512i)a, (__m512i)b);
 }
 
+GN_INLINE gn_vi gn_dot_halves(gn_vi a, gn_vi b)
+{
+    return (gn_vi)_mm512_madd_epi16((__m512i)a, (__m512i)b);
+}
+
 GN_INLINE gn_vf gn_sqrt(gn_vf v)
 {
     return _mm512_sqrt_ps(v);
+}
+
+GN_INLINE gn_vi gn_round(gn_vf v)
+{
+    return (gn_vi)_mm512_cvtps_epi32(v);
 }
 
 GN_INLINE gn_vf gn_floor(gn_vf v)
@@ -88,6 +98,13 @@ GN_INLINE void gn_transpose(const gn_vf in[4], gn_vf out[4])
     out[1] = _mm512_shuffle_ps(a, c, 0xee);
     out[2] = _mm512_shuffle_ps(b, d, 0x44);
     out[3] = _mm512_shuffle_ps(b, d, 0xee);
+}
+
+GN_INLINE void gn_gather2_at(const void *words, const int32_t *index, gn_vi out[2])
+{
+    gn_vi lanes;
+    memcpy(&lanes, index, sizeof lanes);
+    gn_gather2(words, lanes, out);
 }
 
 GN_INLINE void gn_gather4(const void *words, gn_vi index, gn_vf out[4])

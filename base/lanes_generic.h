@@ -32,11 +32,24 @@ GN_INLINE gn_vi gn_maxi(gn_vi a, gn_vi b)
     return (gn_vi)gn_select(a > b, (gn_vf)a, (gn_vf)b);
 }
 
+/* Takes each lane as two signed 16-bit numbers, and adds their products. */
+GN_INLINE gn_vi gn_dot_halves(gn_vi a, gn_vi b)
+{
+    const gn_vi low = ((gn_vi)((gn_vu)a << 16) >> 16) * ((gn_vi)((gn_vu)b << 16) >> 16);
+    return (gn_vi)((gn_vu)low + (gn_vu)((a >> 16) * (b >> 16)));
+}
+
 GN_INLINE gn_vf gn_sqrt(gn_vf v)
 {
     GN_EACH_LANE (lane)
         v[lane] = sqrtf(v[lane]);
     return v;
+}
+
+/* To the nearest integer, and only for |v| < 2^22: adding 1.5 x 2^23 leaves it in the low bits. */
+GN_INLINE gn_vi gn_round(gn_vf v)
+{
+    return (gn_vi)((gn_vu)(v + 0x1.8p23f) - 0x4b400000u);
 }
 
 GN_INLINE gn_vf gn_floor(gn_vf v)
@@ -117,6 +130,14 @@ GN_INLINE gn_vi gn_gather_bytes(const uint8_t *bytes, gn_vi offset)
 GN_INLINE void gn_gather2(const void *words, gn_vi index, gn_vi out[2])
 {
     gn_gather_words(words, index, 2, out);
+}
+
+/* The same, for indices that have been in memory for some time. */
+GN_INLINE void gn_gather2_at(const void *words, const int32_t *index, gn_vi out[2])
+{
+    gn_vi lanes;
+    memcpy(&lanes, index, sizeof lanes);
+    gn_gather2(words, lanes, out);
 }
 
 GN_INLINE void gn_gather4(const void *words, gn_vi index, gn_vf out[4])

@@ -147,12 +147,6 @@ GN_INLINE gn_vi gn_popcount(gn_vi bits)
     return (bits + (bits >> 8)) & 31;
 }
 
-/* To the nearest integer, for |v| < 2^22: adding 1.5 x 2^23 leaves it in the low bits. */
-GN_INLINE gn_vi gn_round(gn_vf v)
-{
-    return (gn_vi)((gn_vu)(v + 0x1.8p23f) - 0x4b400000u);
-}
-
 /* By Estrin's scheme, whose chain of dependent steps is half as long as Horner's. */
 GN_INLINE gn_vf gn_quintic(gn_vf t, const float c[6])
 {

@@ -29,9 +29,20 @@ GN_INLINE gn_vi gn_maxi(gn_vi a, gn_vi b)
     return vmaxq_s32(a, b);
 }
 
+GN_INLINE gn_vi gn_dot_halves(gn_vi a, gn_vi b)
+{
+    const int16x8_t x = (int16x8_t)a, y = (int16x8_t)b;
+    return vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y));
+}
+
 GN_INLINE gn_vf gn_sqrt(gn_vf v)
 {
     return vsqrtq_f32(v);
+}
+
+GN_INLINE gn_vi gn_round(gn_vf v)
+{
+    return vcvtnq_s32_f32(v);
 }
 
 GN_INLINE gn_vf gn_floor(gn_vf v)
@@ -86,6 +97,13 @@ GN_INLINE void gn_gather2(const void *words, gn_vi index, gn_vi out[2])
     const int32x4_t high = vcombine_s32(vld1_s32(from + index[2]), vld1_s32(from + index[3]));
     out[0] = vuzp1q_s32(low, high);
     out[1] = vuzp2q_s32(low, high);
+}
+
+GN_INLINE void gn_gather2_at(const void *words, const int32_t *index, gn_vi out[2])
+{
+    gn_vi lanes;
+    memcpy(&lanes, index, sizeof lanes);
+    gn_gather2(words, lanes, out);
 }
 
 GN_INLINE void gn_gather4(const void *words, gn_vi index, gn_vf out[4])

@@ -129,6 +129,7 @@ static void draw_fan(const gn_piece *piece, gn_triangles *t, const int32_t *x, c
             t->y[k] = gn_gather(y, corner);
         }
         gn_triangles_measure(piece, t); /* lanes past the last have no area */
+        gn_triangles_mend_area(t);
         (piece->tile->probes ? gn_draw_on_probes
                              : gn_draw_large)(piece, t, gn_bits(gn_triangles_kept(piece, t)));
     }

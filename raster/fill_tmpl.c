@@ -17,6 +17,7 @@ typedef struct batch {
     const gn_triangles *t;
     gn_edges edges[3];
     gn_vi c[GN_MAX_SAMPLES][3]; /* of the edges, per sample */
+    gn_vf per_a[3];             /* large triangles only */
 } batch;
 
 GN_INLINE int samples_of(const gn_tile *tile, int work)
@@ -171,81 +172,66 @@ GN_INLINE void draw_small(const gn_piece *piece, const gn_triangles *t, unsigned
 /* ---- Large triangles: block by block ----------------------------------------------------------
  */
 
-/* A place is a pixel's x, and from bit 8 on its y. */
-typedef struct places {
-    int count;
-    int32_t items[GN_TILE_ROWS * GN_MAX_TILE / STRIP + GN_LANES];
-} places;
+/* Per row of blocks, as bits: the blocks that a triangle covers whole, and the strips that it may
+ * touch. Bit n is the first strip of block n, and bit 16 + n its second. */
+typedef struct coverage {
+    int32_t whole[GN_TILE_ROWS + GN_LANES], strips[GN_TILE_ROWS + GN_LANES];
+} coverage;
 
-GN_INLINE int add_places(places *list, int count, gn_vmask which, gn_vi items)
+/* From bit `first` to before bit `end`. */
+GN_INLINE gn_vi bit_range(gn_vi first, gn_vi end)
 {
-    gn_storei(list->items + count, gn_compress(which, items));
-    return count + gn_count(which);
+    return ((1 << end) - 1) & -(1 << first);
 }
 
-/* Lists the blocks that the triangle covers whole, and the strips that it touches in others. Each
- * edge is tested at its best and its worst corner, and the depth at its nearest. Rounding is
- * monotonic, so the corners bound the samples exactly. */
-GN_INLINE void survey(const batch *b, unsigned lane, gn_rect blocks, uint32_t rows, places *whole,
-                      places *strips, int work)
+/* Narrows a span of pixels to where a x + rest >= 0. */
+GN_INLINE void narrow(gn_vrange *span, int32_t a, float per_a, gn_vi rest)
 {
-    const gn_tile *tile = b->piece->tile;
-    const gn_plane plane = gn_triangles_plane(b->t, lane);
-    const float rise_x = plane.dx > 0 ? GN_BLOCK_WIDTH : 0,
-                rise_y = plane.dy > 0 ? GN_BLOCK_HEIGHT : 0;
-    const int first_x = b->t->left[lane] & -STRIP, last_x = b->t->right[lane];
-    int32_t best[3], range[3];
-    int whole_count = 0, strip_count = 0;
-    for (int i = 0; i < 3; i++) {
-        const int32_t a = b->edges[i].a[lane], down = b->edges[i].b[lane] * (GN_BLOCK_HEIGHT - 1);
-        int32_t least = b->c[0][i][lane], most = least;
-        for (int s = 1; s < samples_of(tile, work); s++) {
-            least = GN_MIN(least, b->c[s][i][lane]);
-            most = GN_MAX(most, b->c[s][i][lane]);
-        }
-        best[i] =
-            most + GN_MAX(a, 0) * (STRIP - 1) + GN_MAX(down, 0); /* over a block's first strip */
-        range[i] = best[i] - (least + GN_MIN(a, 0) * (GN_BLOCK_WIDTH - 1) + GN_MIN(down, 0));
-    }
-    for (int first = blocks.left; first <= blocks.right; first += GN_LANES) {
-        const gn_vi left = gn_ramp(first) * GN_BLOCK_WIDTH;
-        const gn_vmask has_first = (left >= first_x) & (left <= last_x),
-                       has_second = left + STRIP <= last_x;
-        gn_vi at_top[3];
-        for (int i = 0; i < 3; i++)
-            at_top[i] = left * b->edges[i].a[lane] + best[i];
-        GN_EACH_BIT (row, rows) {
-            const int top = (int)row * GN_BLOCK_HEIGHT;
-            gn_vi first_out = {0}, second_out = {0}, partial = {0};
-            for (int i = 0; i < 3; i++) {
-                const gn_vi e = at_top[i] + b->edges[i].b[lane] * top;
-                first_out |= e;
-                second_out |= e + b->edges[i].a[lane] * STRIP;
-                partial |= e - range[i];
+    const gn_vf crossing = (gn_to_float(rest) + 0.5f) * -per_a;
+    span->low = gn_max(crossing - (a >= 0 ? 0 : 1e30f), span->low);
+    span->high = gn_min(crossing + (a >= 0 ? 1e30f : 0), span->high);
+}
+
+/* Finds where each edge crosses a row of blocks, at the samples that suit it best and worst. The
+ * spans are widened and narrowed by a little more than their rounding. */
+GN_INLINE void survey(const batch *b, unsigned lane, gn_rect blocks, coverage *out, int work)
+{
+    const float slack = 1.0f / 256;
+    for (int row = blocks.top; row <= blocks.bottom; row += GN_LANES) {
+        const gn_vi top = gn_ramp(row) * GN_BLOCK_HEIGHT;
+        gn_vrange outer = {gn_splat((float)b->t->left[lane]), gn_splat((float)b->t->right[lane])};
+        gn_vrange inner = {outer.low - 0.5f, outer.high + 0.5f};
+        for (int i = 0; i < 3; i++) {
+            const int32_t a = b->edges[i].a[lane],
+                          down = b->edges[i].b[lane] * (GN_BLOCK_HEIGHT - 1);
+            int32_t least = b->c[0][i][lane], most = least;
+            for (int s = 1; s < samples_of(b->piece->tile, work); s++) {
+                least = GN_MIN(least, b->c[s][i][lane]);
+                most = GN_MAX(most, b->c[s][i][lane]);
             }
-            const gn_vmask shows =
-                gn_plane_at(&plane, gn_to_float(left) + rise_x, gn_splat((float)top + rise_y)) >=
-                gn_load((const float *)tile->floor + row * GN_TILE_COLUMNS + first);
-            const gn_vmask covered = work & (STENCIL | LAYERS) ? gn_splati(0) : partial >= 0;
-            const gn_vi place = left + (top << 8);
-            whole_count = add_places(whole, whole_count, shows & covered & has_first, place);
-            strip_count = add_places(strips, strip_count,
-                                     shows & ~covered & has_first & (first_out >= 0), place);
-            strip_count =
-                add_places(strips, strip_count, shows & ~covered & has_second & (second_out >= 0),
-                           place + STRIP);
+            const gn_vi at_top = top * b->edges[i].b[lane];
+            narrow(&outer, a, b->per_a[i][lane], at_top + (most + GN_MAX(down, 0)));
+            narrow(&inner, a, b->per_a[i][lane], at_top + (least + GN_MIN(down, 0)));
         }
+        const gn_vi first = gn_to_int(gn_min(outer.low + (1 - slack), gn_splat(GN_MAX_TILE))),
+                    end = gn_to_int(gn_at_least(outer.high + (1 + slack), 0));
+        const gn_vi firsts =
+            bit_range(GN_BLOCK_COLUMN(first + STRIP), GN_BLOCK_COLUMN(end + (GN_BLOCK_WIDTH - 1)));
+        const gn_vi seconds = bit_range(GN_BLOCK_COLUMN(first), GN_BLOCK_COLUMN(end + (STRIP - 1)));
+        gn_storei(out->strips + row, (firsts | (gn_vi)((gn_vu)seconds << 16)) & (first < end));
+        const gn_vi from = gn_to_int(
+                        gn_min(inner.low + (GN_BLOCK_WIDTH + slack), gn_splat(GN_MAX_TILE))),
+                    to = gn_to_int(gn_at_least(inner.high + (1 - slack), 0));
+        gn_storei(out->whole + row, work & (STENCIL | LAYERS)
+                                        ? gn_splati(0)
+                                        : bit_range(GN_BLOCK_COLUMN(from), GN_BLOCK_COLUMN(to)));
     }
-    whole->count = whole_count;
-    strips->count = strip_count;
 }
 
-/* Makes the block planar, or else lists its strips. */
-GN_INLINE void cover(gn_tile *tile, const gn_plane *plane, int32_t id, int32_t place,
-                     places *strips)
+/* Returns whether the block has become planar. */
+GN_INLINE bool cover(gn_tile *tile, const gn_plane *plane, int32_t id, int column, int row)
 {
-    const int left = place & 255, top = place >> 8, column = GN_BLOCK_COLUMN(left),
-              row = GN_BLOCK_ROW(top);
+    const int left = column * GN_BLOCK_WIDTH, top = row * GN_BLOCK_HEIGHT;
     const float ends[2][2] = {{(float)left * plane->dx + plane->at_origin,
                                (float)(left + GN_BLOCK_WIDTH) * plane->dx + plane->at_origin},
                               {(float)top * plane->dy, (float)(top + GN_BLOCK_HEIGHT) * plane->dy}};
@@ -254,18 +240,38 @@ GN_INLINE void cover(gn_tile *tile, const gn_plane *plane, int32_t id, int32_t p
     const float near = GN_CLAMP(GN_MAX(ends[0][0], ends[0][1]) + GN_MAX(ends[1][0], ends[1][1]),
                                 plane->low, plane->high);
     const uint32_t bit = 1u << column;
-    if (far > tile->enough[row][column] ||
-        (!(tile->stale[row] & bit) && far > tile->near[row][column])) {
+    const bool replaces = far > tile->enough[row][column] ||
+                          (!(tile->stale[row] & bit) && far > tile->near[row][column]);
+    if (replaces) {
         tile->planar[row] |= bit;
         tile->stale[row] &= ~bit;
         tile->owner[row][column] = id;
         tile->planes[row][column] = *plane;
         tile->near[row][column] = near;
-    } else {
-        strips->items[strips->count++] = place;
-        strips->items[strips->count++] = place + STRIP;
     }
     gn_tile_raise(tile, column, row, GN_MAX(far, tile->far[row][column]));
+    return replaces;
+}
+
+/* Narrows a coverage to the blocks in which the plane's nearest corner might show, and returns the
+ * rows that are left, as bits. Rounding is monotonic, so the corners bound the samples exactly. */
+GN_INLINE uint32_t drop_hidden(const gn_tile *tile, const gn_plane *plane, gn_rect blocks,
+                               coverage *c)
+{
+    const float rise_x = plane->dx > 0 ? GN_BLOCK_WIDTH : 0;
+    gn_vf y = gn_splat((float)((blocks.top + (plane->dy > 0)) * GN_BLOCK_HEIGHT));
+    uint32_t rows = 0;
+    for (int row = blocks.top; row <= blocks.bottom; row++, y += (float)GN_BLOCK_HEIGHT) {
+        uint32_t shows = 0;
+        for (int first = 0; first < GN_TILE_COLUMNS; first += GN_LANES)
+            shows |=
+                gn_bits(gn_plane_at(plane, gn_to_float(gn_ramp(first) * GN_BLOCK_WIDTH) + rise_x,
+                                    y) >= gn_load(&tile->floor[row][first]))
+                << first;
+        c->strips[row] &= (int32_t)(shows * 0x10001);
+        rows |= (uint32_t)(c->strips[row] != 0) << row;
+    }
+    return rows;
 }
 
 GN_INLINE void draw_large(const gn_piece *piece, const gn_triangles *t, unsigned lanes, int work)
@@ -273,27 +279,24 @@ GN_INLINE void draw_large(const gn_piece *piece, const gn_triangles *t, unsigned
     gn_tile *const tile = piece->tile;
     batch b;
     prepare(&b, piece, t, work);
+    for (int i = 0; i < 3; i++)
+        b.per_a[i] = 1.0f / (gn_to_float(b.edges[i].a) + 1e-9f); /* a level edge crosses far away */
     GN_EACH_BIT (lane, lanes) {
         const gn_rect blocks = gn_blocks_under(
             (gn_rect){t->left[lane], t->top[lane], t->right[lane], t->bottom[lane]});
         const gn_plane plane = gn_triangles_plane(t, lane);
-        uint32_t rows = 0;
-        for (int row = blocks.top; row <= blocks.bottom; row++)
-            rows |= (uint32_t)((gn_tile_admits(tile, row, gn_splat(plane.high)) &
-                                gn_rect_columns(blocks)) != 0)
-                    << row;
-        if (!rows)
-            continue;
-        places whole, strips;
-
-        survey(&b, lane, blocks, rows, &whole, &strips, work);
-        for (int i = 0; i < whole.count; i++)
-            cover(tile, &plane, gn_piece_first_id(piece) + t->number[lane], whole.items[i],
-                  &strips);
-        for (int i = 0; i < strips.count; i++) {
-            const int left = strips.items[i] & 255, top = strips.items[i] >> 8;
-            open_blocks(tile, GN_BLOCK_ROW(top), 1u << GN_BLOCK_COLUMN(left), work);
-            fill_strip(&b, lane, left, top, GN_BLOCK_HEIGHT / 2, work);
+        coverage c;
+        survey(&b, lane, blocks, &c, work);
+        GN_EACH_BIT (row, drop_hidden(tile, &plane, blocks, &c)) {
+            uint32_t strips = (uint32_t)c.strips[row];
+            GN_EACH_BIT (column, strips & (uint32_t)c.whole[row])
+                if (cover(tile, &plane, gn_piece_first_id(piece) + t->number[lane], (int)column,
+                          (int)row))
+                    strips &= ~(0x10001u << column);
+            open_blocks(tile, (int)row, (strips | strips >> 16) & 0xffff, work);
+            GN_EACH_BIT (strip, strips)
+                fill_strip(&b, lane, (int)(strip % 16 * GN_BLOCK_WIDTH + strip / 16 * STRIP),
+                           (int)row * GN_BLOCK_HEIGHT, GN_BLOCK_HEIGHT / 2, work);
         }
     }
 }

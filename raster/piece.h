@@ -18,7 +18,8 @@ enum {
     GN_OUT_BOTTOM = 8,
     GN_OUT_NEAR = 16,
     GN_OUT_ANY = 31,
-    GN_NEEDS_CLIP = 32, /* outside the near plane or the guard band: x and y mean nothing */
+    GN_NEEDS_CLIP =
+        32, /* outside the near plane or the guard band: x is then far to the left of that */
 };
 
 /* Added to a subpixel, these give the first pixel that has a sample from there on, and the last

@@ -45,8 +45,8 @@ GN_INLINE void project_vertices(gn_piece *piece, bool perspective)
         const gn_vi flags = ((p.x < 0.0f) & GN_OUT_LEFT) | ((p.x > w * size) & GN_OUT_RIGHT) |
                             ((p.y < 0.0f) & GN_OUT_TOP) | ((p.y > w * size) & GN_OUT_BOTTOM) |
                             (cut & GN_OUT_NEAR) | (~safe & GN_NEEDS_CLIP);
-        const gn_vf out[4] = {gn_keep(safe, p.x * per_w), gn_keep(safe, p.y * per_w),
-                              perspective ? per_w : -p.z, (gn_vf)flags};
+        const gn_vf out[4] = {gn_select(safe, p.x * per_w, gn_splat(-2 * GN_GUARD_BAND)),
+                              gn_keep(safe, p.y * per_w), perspective ? per_w : -p.z, (gn_vf)flags};
         gn_store4(piece->projected + 4 * (size_t)i, out);
     }
 }
@@ -61,32 +61,56 @@ typedef struct sizes {
     gn_picks tiny, small, large, clipped;
 } sizes;
 
+/* Where the vertices of each triangle are in `projected`. */
+typedef int32_t vertex_places[3][GN_CLUSTER_TRIANGLES];
+
+GN_INLINE void pick_larger(const gn_piece *piece, gn_triangles *t, vertex_places places, int first,
+                           gn_vmask left_over, sizes *by)
+{
+    const gn_vmask unsafe =
+        gn_mini(gn_mini(t->x[0], t->x[1]), t->x[2]) < -(GN_GUARD_BAND << GN_SUBPIXEL_BITS);
+    gn_triangles_mend_area(t);
+    const gn_vmask kept = left_over & ~unsafe & gn_triangles_kept(piece, t);
+    const gn_vmask small =
+        (GN_BLOCK_COLUMN(t->right) - GN_BLOCK_COLUMN(t->left) < GN_SMALL_COLUMNS) &
+        (GN_BLOCK_ROW(t->bottom) - GN_BLOCK_ROW(t->top) < GN_SMALL_ROWS);
+    pick(&by->small, kept & small, gn_ramp(first));
+    pick(&by->large, kept & ~small, gn_ramp(first));
+    if (!gn_any(left_over & unsafe))
+        return;
+    gn_vi outside = gn_splati(GN_OUT_ANY);
+    for (int k = 0; k < 3; k++)
+        outside &= gn_gather(piece->projected + 3, gn_loadi(places[k] + first));
+    pick(&by->clipped, left_over & unsafe & (outside == 0), gn_ramp(first));
+}
+
 /* Drops triangles that face away or cover no sample, which is most, and sorts the rest by size. */
-static void classify(const gn_piece *piece, sizes *by)
+static void classify(const gn_piece *piece, sizes *restrict by)
 {
     const int tiny_size = piece->tile->under || piece->tile->probes ? 0 : GN_TINY;
     const int count = (int)piece->cluster->triangle_count;
+    vertex_places places;
+    for (int i = 0; i < count; i += GN_LANES)
+        for (int k = 0; k < 3; k++)
+            gn_storei(places[k] + i,
+                      (gn_loadi(piece->corners + i) >> 8 * k & 255 & (gn_ramp(i) < count)) << 2);
     by->tiny.count = by->small.count = by->large.count = by->clipped.count = 0;
     for (int i = 0; i < count; i += GN_LANES) {
-        const gn_vi numbers = gn_ramp(i);
-        const gn_vmask real = numbers < count;
         gn_triangles t;
-        gn_vf at[3][4];
-        gn_triangles_load(piece, gn_loadi(piece->corners + i) & real, &t, at);
-        const gn_vi flags[3] = {(gn_vi)at[0][3], (gn_vi)at[1][3], (gn_vi)at[2][3]};
-        const gn_vmask safe = (flags[0] | flags[1] | flags[2]) < GN_NEEDS_CLIP;
-        const gn_vmask kept = real & safe & gn_triangles_kept(piece, &t);
-        const gn_vmask tiny = gn_maxi(t.right - t.left, t.bottom - t.top) < tiny_size;
-        pick(&by->tiny, kept & tiny, numbers);
-        if (!gn_any((kept & ~tiny) | (real & ~safe)))
-            continue;
-        const gn_vmask small =
-            (GN_BLOCK_COLUMN(t.right) - GN_BLOCK_COLUMN(t.left) < GN_SMALL_COLUMNS) &
-            (GN_BLOCK_ROW(t.bottom) - GN_BLOCK_ROW(t.top) < GN_SMALL_ROWS);
-        pick(&by->small, kept & ~tiny & small, numbers);
-        pick(&by->large, kept & ~tiny & ~small, numbers);
-        pick(&by->clipped, real & ~safe & ((flags[0] & flags[1] & flags[2] & GN_OUT_ANY) == 0),
-             numbers);
+        for (int k = 0; k < 3; k++) {
+            gn_vi at[2];
+            gn_gather2_at(piece->projected, places[k] + i, at);
+            t.x[k] = gn_snap((gn_vf)at[0]);
+            t.y[k] = gn_snap((gn_vf)at[1]);
+        }
+        const gn_vmask modest = (gn_triangles_measure(piece, &t) < 128 << GN_SUBPIXEL_BITS) &
+                                (t.x[0] > -(GN_GUARD_BAND << GN_SUBPIXEL_BITS));
+        const gn_vmask tiny = modest & (gn_maxi(t.right - t.left, t.bottom - t.top) < tiny_size),
+                       kept = gn_triangles_kept(piece, &t);
+        pick(&by->tiny, kept & tiny, gn_ramp(i));
+        const gn_vmask left_over = (gn_ramp(i) < count) & ~tiny & (kept | ~modest);
+        if (gn_any(left_over))
+            pick_larger(piece, &t, places, i, left_over, by);
     }
 }
 
@@ -95,7 +119,7 @@ static void draw_picks(const gn_piece *piece, const gn_picks *picks,
 {
     for (int i = 0; i < picks->count; i += GN_LANES) {
         gn_triangles t;
-        gn_triangles_pick(piece, picks, i, &t);
+        gn_triangles_pick(piece, picks, i, false, &t);
         (piece->tile->probes ? gn_draw_on_probes : draw)(piece, &t,
                                                          gn_bits(gn_ramp(i) < picks->count));
     }

@@ -53,7 +53,7 @@ void gn_draw_tiny(const gn_piece *piece, const gn_picks *picks)
     gn_vi left = gn_splati(GN_MAX_TILE), top = left, right = {0}, bottom = {0};
     for (int i = 0; i < picks->count; i += GN_LANES) {
         gn_triangles t;
-        gn_triangles_pick(piece, picks, i, &t);
+        gn_triangles_pick(piece, picks, i, true, &t);
         if (tile->with_ids || piece->opacity)
             find_hits(tile, &t, gn_ramp(i) < picks->count, true);
         else

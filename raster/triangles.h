@@ -36,8 +36,9 @@ GN_INLINE gn_vi gn_snap(gn_vf pixels)
     return gn_round(pixels * (1 << GN_SUBPIXEL_BITS));
 }
 
-/* Fills in the area and the pixels. */
-GN_INLINE void gn_triangles_measure(const gn_piece *piece, gn_triangles *t)
+/* Fills in the pixels, and the area of those that are under 128 pixels across. Returns how far
+ * across they are, in subpixels. */
+GN_INLINE gn_vi gn_triangles_measure(const gn_piece *piece, gn_triangles *t)
 {
     const gn_vi left = gn_mini(gn_mini(t->x[0], t->x[1]), t->x[2]);
     const gn_vi right = gn_maxi(gn_maxi(t->x[0], t->x[1]), t->x[2]);
@@ -48,14 +49,17 @@ GN_INLINE void gn_triangles_measure(const gn_piece *piece, gn_triangles *t)
     t->top = gn_maxi((top + piece->reach.before) >> GN_SUBPIXEL_BITS, gn_splati(0));
     t->right = gn_mini((right + piece->reach.after) >> GN_SUBPIXEL_BITS, last);
     t->bottom = gn_mini((bottom + piece->reach.after) >> GN_SUBPIXEL_BITS, last);
+    t->area = (gn_vi)((gn_vu)(t->x[1] - t->x[0]) * (gn_vu)(t->y[2] - t->y[0]) -
+                      (gn_vu)(t->y[1] - t->y[0]) * (gn_vu)(t->x[2] - t->x[0]));
+    return gn_maxi(right - left, bottom - top);
+}
 
-    /* The area in 32 bits is exact unless it is huge, and then a float has the right sign. */
-    const gn_vi dx[2] = {t->x[1] - t->x[0], t->x[2] - t->x[0]},
-                dy[2] = {t->y[1] - t->y[0], t->y[2] - t->y[0]};
-    const gn_vf rough =
-        gn_to_float(dx[0]) * gn_to_float(dy[1]) - gn_to_float(dy[0]) * gn_to_float(dx[1]);
-    t->area = gn_selecti(gn_abs(rough) > 0x1p30f, (gn_vi)rough,
-                         (gn_vi)((gn_vu)dx[0] * (gn_vu)dy[1] - (gn_vu)dy[0] * (gn_vu)dx[1]));
+/* The area in 32 bits is exact unless it is huge, and then a float has the right sign. */
+GN_INLINE void gn_triangles_mend_area(gn_triangles *t)
+{
+    const gn_vf rough = gn_to_float(t->x[1] - t->x[0]) * gn_to_float(t->y[2] - t->y[0]) -
+                        gn_to_float(t->y[1] - t->y[0]) * gn_to_float(t->x[2] - t->x[0]);
+    t->area = gn_selecti(gn_abs(rough) > 0x1p30f, (gn_vi)rough, t->area);
 }
 
 /* The lanes that may cover a sample and are not culled. */
@@ -66,26 +70,22 @@ GN_INLINE gn_vmask gn_triangles_kept(const gn_piece *piece, const gn_triangles *
     return faces & ~((t->left > t->right) | (t->top > t->bottom));
 }
 
-/* All but the number and the planes. `at` gets the vertices as in `projected`. */
-GN_INLINE void gn_triangles_load(const gn_piece *piece, gn_vi corners, gn_triangles *t,
-                                 gn_vf at[3][4])
+/* Loads the picks from `first` on; lanes past the last repeat the first. */
+GN_INLINE void gn_triangles_pick(const gn_piece *piece, const gn_picks *picks, int first, bool tiny,
+                                 gn_triangles *t)
 {
+    gn_vf at[3][4];
+    t->number = gn_selecti(gn_ramp(first) < picks->count, gn_loadi(picks->items + first),
+                           gn_splati(picks->items[first]));
+    const gn_vi corners = gn_gather(piece->corners, t->number);
     for (int k = 0; k < 3; k++) {
         gn_gather4(piece->projected, (corners >> 8 * k & 255) << 2, at[k]);
         t->x[k] = gn_snap(at[k][0]);
         t->y[k] = gn_snap(at[k][1]);
     }
     gn_triangles_measure(piece, t);
-}
-
-/* Loads the picks from `first` on; lanes past the last repeat the first. */
-GN_INLINE void gn_triangles_pick(const gn_piece *piece, const gn_picks *picks, int first,
-                                 gn_triangles *t)
-{
-    gn_vf at[3][4];
-    t->number = gn_selecti(gn_ramp(first) < picks->count, gn_loadi(picks->items + first),
-                           gn_splati(picks->items[first]));
-    gn_triangles_load(piece, gn_gather(piece->corners, t->number), t, at);
+    if (!tiny)
+        gn_triangles_mend_area(t);
     const gn_v3 a = {at[0][0], at[0][1], at[0][2]}, b = {at[1][0], at[1][1], at[1][2]},
                 c = {at[2][0], at[2][1], at[2][2]};
     const gn_v3 normal = gn_v3_cross(gn_v3_sub(b, a), gn_v3_sub(c, a));

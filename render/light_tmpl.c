@@ -193,7 +193,7 @@ static void project_texture(const gn_surface *s, shining *sh)
     gn_taps taps;
     gn_column texels[4];
     gn_taps_locate(&taps, lamp->projection, &CLAMPED, uvs, s->vectors);
-    gn_taps_read(&taps, lamp->projection, GN_RGB | GN_ALPHA, texels);
+    gn_taps_read(&taps, lamp->projection, NULL, GN_RGB | GN_ALPHA, texels);
     for (int v = 0; v < s->vectors; v++)
         sh->reflected[v] =
             gn_v3_mul(sh->reflected[v], gn_v3_scale(gn_columns_get(texels, v), texels[3][v]));

@@ -9,10 +9,16 @@
 #define gn_taps_prefetch GN_FN(gn_taps_prefetch)
 #define gn_taps_read GN_FN(gn_taps_read)
 
+/* Two texels side by side, for each fragment. */
+typedef struct gn_tap_row {
+    gn_vi
+        weights[GN_PATCH_VECTORS]; /* the left one's in the low half, the right one's in the high */
+    int32_t left[GN_PATCH_FRAGMENTS];
+} gn_tap_row;
+
 typedef struct gn_taps {
-    int vectors, levels; /* one level if all are magnified, else two */
-    gn_quad quads[2][GN_PATCH_VECTORS];
-    gn_column share; /* of the second level */
+    int vectors, levels;   /* one level if all are magnified, else two */
+    gn_tap_row rows[2][2]; /* per level */
 } gn_taps;
 
 /* Sets of channels. */
@@ -24,6 +30,7 @@ void gn_taps_locate(gn_taps *taps, const gn_texture *texture, const gn_sampler *
 
 void gn_taps_prefetch(const gn_taps *taps, const gn_texture *texture);
 
-/* Fills the columns of at least the given channels, out of four. Colours are linear. */
-void gn_taps_read(const gn_taps *taps, const gn_texture *texture, unsigned channels,
-                  gn_column *out);
+/* Fills the columns of at least the given channels, out of four. Colours are linear. Meanwhile it
+ * prefetches from the `next` texture, if there is one. */
+void gn_taps_read(const gn_taps *taps, const gn_texture *texture, const gn_texture *next,
+                  unsigned channels, gn_column *out);

@@ -39,15 +39,35 @@ static bool shares_taps(const gn_surface *s, gn_map map, gn_map other)
 static void locate(const gn_surface *s, gn_map map, sites *at)
 {
     const gn_sampler *sampler = &s->item->material->maps[map];
-    if (!sampler->texture || at->located == map)
+    if (!sampler->texture || shares_taps(s, map, at->located))
         return;
-    if (!shares_taps(s, map, at->located)) {
-        gn_uv uvs[GN_PATCH_VECTORS];
-        gn_facets_map(&at->facets, s->item->mesh->uvs[sampler->uv_set], uvs);
-        gn_taps_locate(&at->taps, texture_of(s, map), sampler, uvs, s->vectors);
-    }
-    at->located = map;
+    gn_uv uvs[GN_PATCH_VECTORS];
+    gn_facets_map(&at->facets, s->item->mesh->uvs[sampler->uv_set], uvs);
+    gn_taps_locate(&at->taps, texture_of(s, map), sampler, uvs, s->vectors);
     gn_taps_prefetch(&at->taps, texture_of(s, map));
+    at->located = map;
+}
+
+static bool is_pbr(const gn_surface *s)
+{
+    return s->band->frame->settings.shading == GN_SHADING_PBR && !s->item->material->unlit;
+}
+
+/* Maps are read in this order. */
+static const gn_map ORDER[] = {GN_MAP_COLOR,    GN_MAP_METAL_ROUGHNESS, GN_MAP_OCCLUSION,
+                               GN_MAP_EMISSIVE, GN_MAP_NORMAL,          GN_MAP_TRANSMISSION};
+
+/* The other texture that will next be read with the same taps, if any. */
+static const gn_texture *texture_after(const gn_surface *s, gn_map map)
+{
+    bool passed = false;
+    for (size_t i = 0; is_pbr(s) && i < GN_COUNT(ORDER); i++) {
+        if (passed && has_map(s->item->material, ORDER[i]) &&
+            texture_of(s, ORDER[i]) != texture_of(s, map))
+            return shares_taps(s, map, ORDER[i]) ? texture_of(s, ORDER[i]) : NULL;
+        passed |= ORDER[i] == map;
+    }
+    return NULL;
 }
 
 /* A map's channels: vector v's are at v & mask. White without the map. */
@@ -74,7 +94,7 @@ static void read_map(const gn_surface *s, gn_map map, sites *at, unsigned channe
     if (!out->mask)
         return;
     locate(s, map, at);
-    gn_taps_read(&at->taps, texture_of(s, map), channels, out->channels);
+    gn_taps_read(&at->taps, texture_of(s, map), texture_after(s, map), channels, out->channels);
 }
 
 static void color_from_position(gn_surface *s, const sites *at)
@@ -276,11 +296,6 @@ static void load_corners(gn_surface *s, const gn_facets *facets)
                        : s->at.normal[v];
         }
     }
-}
-
-static bool is_pbr(const gn_surface *s)
-{
-    return s->band->frame->settings.shading == GN_SHADING_PBR && !s->item->material->unlit;
 }
 
 static bool is_textured(const gn_surface *s)
