@@ -50,7 +50,9 @@ library_options = {
 }
 
 # Kernels say for themselves what goes into vectors. The compiler's guesses only add stalls.
-kernel_flags = ['-fno-tree-vectorize', '-fno-tree-slp-vectorize', '-fno-trapping-math']
+kernel_flags = cc.get_supported_arguments('-fno-tree-vectorize', '-fno-tree-slp-vectorize',
+  '-fno-trapping-math', '-fno-tree-loop-distribute-patterns', '-mstringop-strategy=libcall',
+)
 kernels = []
 foreach isa, flags : kernel_sources.length() > 0 ? isas : {}
   kernels += static_library('kernels-' + isa, kernel_sources,

@@ -170,6 +170,14 @@ GN_INLINE gn_vf gn_field(gn_vi v, int shift, int width)
     return gn_to_float((gn_vi)((gn_vu)v >> shift) & ((1 << width) - 1));
 }
 
+/* Sends for the cache lines of a small object. */
+GN_INLINE void gn_prefetch(const void *object, size_t size)
+{
+    for (size_t i = 0; i < size; i += 64)
+        __builtin_prefetch((const char *)object + i);
+    __builtin_prefetch((const char *)object + size - 1);
+}
+
 /* Visits the lanes whose bits are set, lowest first. */
 #define GN_EACH_BIT(lane, bits)                                                                    \
     for (unsigned left_ = (bits), lane; left_ && ((lane) = (unsigned)__builtin_ctz(left_), true);  \

@@ -196,7 +196,7 @@ static void bin_run(const gn_view *view, const gn_draws *draws, uint32_t index, 
         if (s.culled_side)
             visible &= ~wholly_culled(&s, &clusters);
         for (int g = 0; g < view->grid_count && gn_any(visible); g++)
-            add_to_grid(&view->grids[g], &bounds, visible, index, i, arena);
+            add_to_grid(&view->grids[g], &bounds, visible, index, draw->first_cluster + i, arena);
     }
 }
 

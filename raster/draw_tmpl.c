@@ -17,12 +17,12 @@ static bool is_hidden(gn_tile *tile, const gn_bin_entry *entry)
 }
 
 /* Ascends from near to far, and then by cluster, so the order never depends on the threads. */
-static uint64_t sort_key(const gn_draws *draws, const gn_bin_entry *entry)
+static uint64_t sort_key(const gn_bin_entry *entry)
 {
     uint32_t bits;
     memcpy(&bits, &entry->nearest, sizeof bits);
     const uint32_t farness = bits >> 31 ? bits : ~bits & INT32_MAX;
-    return (uint64_t)farness << 32 | (draws->items[entry->draw].first_cluster + entry->cluster);
+    return (uint64_t)farness << 32 | entry->cluster;
 }
 
 /* A merge sort, which unlike qsort needs no call or branch per comparison. `items` has room for
@@ -50,13 +50,14 @@ static const gn_queued *sort_queue(gn_queued *items, size_t count)
     return from;
 }
 
-static const gn_queued *queue_bin(gn_tile *tile, const gn_draws *draws, const gn_bin *bin)
+static const gn_queued *queue_bin(gn_tile *tile, const gn_bin *bin)
 {
     tile->queue.count = 0;
-    for (const gn_bin_entry *entry = bin->first; entry; entry = entry->next)
-        if (!is_hidden(tile, entry) &&
-            !GN_PUSH(&tile->queue, (gn_queued){sort_key(draws, entry), entry}))
+    for (const gn_bin_entry *entry = bin->first; entry; entry = entry->next) {
+        __builtin_prefetch(entry->next);
+        if (!is_hidden(tile, entry) && !GN_PUSH(&tile->queue, (gn_queued){sort_key(entry), entry}))
             return NULL;
+    }
     if (!GN_RESERVE(&tile->queue, 2 * tile->queue.count + 1))
         return NULL;
     return sort_queue(tile->queue.items, tile->queue.count);
@@ -92,7 +93,8 @@ static const gn_opacity *opacity_for(const gn_tile *tile, const gn_opacity *o)
 
 static const gn_cluster *cluster_of(const gn_draws *draws, const gn_bin_entry *entry)
 {
-    return &draws->items[entry->draw].geometry->clusters[entry->cluster];
+    const gn_draw *draw = &draws->items[entry->draw];
+    return &draw->geometry->clusters[entry->cluster - draw->first_cluster];
 }
 
 /* Sorted by depth, clusters come from all over memory. */
@@ -109,7 +111,7 @@ GN_INLINE void prefetch_cluster(const gn_draws *draws, const gn_bin_entry *entry
 void gn_draw_tile(gn_tile *tile, const gn_draws *draws, const gn_view *view, const gn_grid *grid,
                   int column, int row)
 {
-    const gn_queued *queue = queue_bin(tile, draws, &grid->bins[row * grid->columns + column]);
+    const gn_queued *queue = queue_bin(tile, &grid->bins[row * grid->columns + column]);
     if (!queue) {
         tile->failed = true;
         return;
@@ -134,7 +136,8 @@ void gn_draw_tile(gn_tile *tile, const gn_draws *draws, const gn_view *view, con
             piece.culled_sign = gn_view_culled_side(view, draw) * (draw->mirrored ? -1 : 1);
         }
         piece.cluster = cluster_of(draws, entry);
-        if (i + 2 < tile->queue.count) {
+        if (i + 3 < tile->queue.count) {
+            gn_prefetch(&draws->items[queue[i + 3].entry->draw], sizeof(gn_draw));
             prefetch_cluster(draws, queue[i + 1].entry);
             __builtin_prefetch(cluster_of(draws, queue[i + 2].entry));
         }

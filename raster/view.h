@@ -35,14 +35,15 @@ typedef struct gn_draw {
 /* In order of their ids and clusters. */
 typedef struct gn_draws {
     const gn_draw *items;
-    const uint32_t *first_ids; /* theirs again, packed for searching */
+    const uint32_t
+        *first_ids; /* theirs again, packed for searching, and then the one after the last */
     uint32_t count, cluster_count;
 } gn_draws;
 
 /* A cluster that may reach a tile. */
 typedef struct gn_bin_entry {
     const struct gn_bin_entry *next;
-    uint32_t draw, cluster;
+    uint32_t draw, cluster; /* the second in the numbering of all draws' clusters */
     float nearest;
     uint8_t left, top, right, bottom; /* the blocks that it may touch, inclusive */
 } gn_bin_entry;

@@ -2,6 +2,7 @@
  * triangles that each pixel sees; see shadow/patch.h. */
 #pragma once
 
+#include "render/describe.h"
 #include "render/renderer.h"
 #include "shadow/fragment.h"
 
@@ -62,7 +63,7 @@ typedef struct gn_collector {
     gn_rect pixels;
     uint8_t layer;
     uint32_t draw, draw_before; /* the last two met */
-    gn_patch flat;              /* the last without words */
+    gn_known known;
 } gn_collector;
 
 void gn_patches_from_block(gn_collector *collector, gn_tile *tile, int column, int row);

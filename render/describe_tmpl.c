@@ -64,23 +64,24 @@ static bool find_few(int32_t *words, int padded)
     if (gn_count(gn_permute(start, gn_maxi(gn_ramp(-1), gn_splati(0))) != start) >
         GN_LANES / 2) /* not worth trying */
         return false;
-    gn_vi few = start, lanes[GN_PATCH_VECTORS];
+    gn_vi few = start, lanes[GN_PATCH_VECTORS], id = gn_splati(ids[0]);
     const ptrdiff_t count = padded / GN_LANES;
     for (ptrdiff_t v = 0; v < count; v++)
         lanes[v] = gn_splati(-1);
-    for (int first = 0, found = 0; first < count;) {
-        const unsigned open = gn_bits(lanes[first] < 0);
-        if (!open) {
-            first++;
-            continue;
-        }
+    /* Each round places one id, and finds the highest of those that are left. */
+    for (int found = 0; id[0] != 0; found++) {
         if (found == GN_LANES)
             return false;
-        const gn_vi id = gn_splati(ids[first * GN_LANES + __builtin_ctz(open)]),
-                    step = gn_splati(found + 1);
-        few = gn_selecti(gn_ramp(0) == found++, id, few);
-        for (ptrdiff_t v = 0; v < count; v++)
-            lanes[v] += (gn_loadi(ids + v * GN_LANES) == id) & step;
+        few = gn_selecti(gn_ramp(0) == found, id, few);
+        gn_vi highest = {0};
+        for (ptrdiff_t v = 0; v < count; v++) {
+            const gn_vi own = gn_loadi(ids + v * GN_LANES);
+            lanes[v] += (own == id) & (found + 1);
+            highest = gn_maxi(own & lanes[v] >> 31, highest);
+        }
+        for (int step = 1; step < GN_LANES; step *= 2)
+            highest = gn_maxi(highest, gn_permute(highest, gn_ramp(0) ^ step));
+        id = highest;
     }
     for (ptrdiff_t v = 0; v < count; v++)
         gn_storei(ids + v * GN_LANES, lanes[v]);
@@ -90,42 +91,61 @@ static bool find_few(int32_t *words, int padded)
 
 static void store_normals(const gn_patch *patch, const gn_faces *faces, int32_t *words)
 {
-    const gn_vi first = gn_normal_pack(faces->normals[0]);
+    const gn_vi first = gn_normal_pack(faces ? faces->normals[0] : gn_v3_splat(patch->normal));
     for (int i = 0; i < patch->padded; i += GN_LANES)
-        gn_storei(words + i, patch->few ? gn_permute(first, gn_patch_word(patch, GN_WORD_ID, i))
-                             : faces->distinct > 1 ? gn_normal_pack(faces->normals[i / GN_LANES])
-                                                   : first);
+        gn_storei(words + (ptrdiff_t)GN_WORD_NORMAL * patch->padded + i,
+                  !faces       ? first
+                  : patch->few ? gn_permute(first, gn_patch_word(patch, GN_WORD_ID, i))
+                               : gn_normal_pack(faces->normals[i / GN_LANES]));
 }
 
-void gn_patch_describe(gn_patch *patch, const gn_setup *setup, int32_t *words)
+static const struct gn_known_face *face_of(const gn_patch *patch, const gn_setup *setup,
+                                           gn_known *known)
+{
+    struct gn_known_face *face = &known->faces[patch->id % GN_COUNT(known->faces)];
+    if (face->id != patch->id) {
+        gn_faces found;
+        gn_patch_faces(setup, patch, &found);
+        *face =
+            (struct gn_known_face){patch->id,
+                                   {found.normals->x[0], found.normals->y[0], found.normals->z[0]},
+                                   found.bend,
+                                   found.relief};
+    }
+    return face;
+}
+
+void gn_patch_describe(gn_patch *patch, const gn_setup *setup, int32_t *words, gn_known *known)
 {
     const gn_mesh *mesh = setup->items.items[patch->draw].mesh;
     const gn_lens *lens = &setup->stage.lens;
-    if (!patch->id && mesh->tilts)
-        patch->few = find_few(words, patch->padded);
-    gn_faces faces;
-    if (mesh->tilts) {
-        gn_patch_faces(setup, patch, &faces);
-    } else {
-        faces.distinct = 1;
-        faces.bend = mesh->normals ? 2 : 0;
-        faces.relief = 0;
-        faces.normals[0] = (gn_v3){.z = gn_splat(-1)};
+    if (!mesh->tilts) { /* points face the camera */
+        patch->normal[2] = -1;
+        patch->bend = mesh->normals ? 2 : 0;
+        store_normals(patch, NULL, words);
+        return;
     }
-    const float pixels = faces.relief / lens->per_y * (lens->perspective ? patch->near : 1);
-    patch->bend = faces.bend;
-    patch->relief = pixels > LEAST_RELIEF ? faces.relief : 0;
-    if (patch->id)
-        memcpy(patch->normal,
-               (const float[]){faces.normals->x[0], faces.normals->y[0], faces.normals->z[0]},
-               sizeof patch->normal);
-    else
+    gn_faces faces;
+    if (patch->id) {
+        const struct gn_known_face *face = face_of(patch, setup, known);
+        memcpy(patch->normal, face->normal, sizeof patch->normal);
+        faces.bend = face->bend;
+        faces.relief = face->relief;
+    } else {
+        patch->few = find_few(words, patch->padded);
+        gn_patch_faces(setup, patch, &faces);
         bound_normals(patch, faces.normals, faces.distinct);
-    patch->planar = !words || (patch->spread < ROUNDING && mesh->tilts && find_plane(patch, lens));
+    }
+    patch->bend = faces.bend;
+    patch->relief =
+        faces.relief * (lens->perspective ? patch->near : 1) > LEAST_RELIEF * lens->per_y
+            ? faces.relief
+            : 0;
+    patch->planar = !words || (patch->spread < ROUNDING && find_plane(patch, lens));
     patch->even = patch->planar && !gn_patch_is_smooth(patch);
     patch->spread = patch->planar ? 0 : patch->spread + ROUNDING;
     if (!patch->planar)
-        store_normals(patch, &faces, words + (ptrdiff_t)GN_WORD_NORMAL * patch->padded);
+        store_normals(patch, patch->id ? NULL : &faces, words);
 }
 
 /* Around the ray through the middle of the block. */

@@ -37,10 +37,10 @@ typedef struct gn_uv {
 } gn_uv;
 
 /* Gives the numbers of its distinct triangles, as above, and returns how many vectors they fill. */
-GN_INLINE int gn_patch_triangles(const gn_patch *patch, const gn_draw *draw,
+GN_INLINE int gn_patch_triangles(const gn_patch *patch, const gn_item *item,
                                  gn_vi *restrict triangles)
 {
-    const int32_t first = (int32_t)draw->first_id;
+    const int32_t first = (int32_t)item->first_id;
     if (patch->id || patch->few) {
         triangles[0] =
             (patch->id ? gn_splati((int32_t)patch->id) : gn_patch_word(patch, GN_WORD_COUNT, 0)) -

@@ -14,14 +14,14 @@ GN_INLINE gn_vf dealt(gn_dealing dealing, const gn_facets *facets, const gn_vf *
                                   : column[dealing == GN_DEAL_ONE ? 0 : v];
 }
 
-static void find_vertices(gn_facets *restrict facets, const gn_draw *draw, const gn_patch *patch)
+static void find_vertices(gn_facets *restrict facets, const gn_item *item, const gn_patch *patch)
 {
     gn_vi triangles[GN_PATCH_VECTORS];
-    facets->distinct = gn_patch_triangles(patch, draw, triangles);
+    facets->distinct = gn_patch_triangles(patch, item, triangles);
     facets->dealing = patch->id ? GN_DEAL_ONE : patch->few ? GN_DEAL_FEW : GN_DEAL_MANY;
     for (int v = 0; patch->few && v < facets->vectors; v++)
         facets->lanes[v] = gn_patch_word(patch, GN_WORD_ID, v * GN_LANES);
-    const gn_geometry *geometry = draw->geometry;
+    const gn_geometry *geometry = &item->mesh->geometry;
     for (int d = 0; d < facets->distinct; d++) {
         const gn_vi corners =
             geometry->corners ? gn_gather(geometry->corners, triangles[d]) : gn_splati(0);
@@ -30,6 +30,22 @@ static void find_vertices(gn_facets *restrict facets, const gn_draw *draw, const
         for (int k = 0; k < 3; k++)
             facets->vertices[d][k] = base + (corners >> 8 * k & 255);
     }
+}
+
+/* These misses then overlap with the positions'. Neighbouring triangles mostly have neighbouring
+ * vertices. */
+GN_INLINE void prefetch_attributes(const gn_facets *facets, const gn_mesh *mesh, bool textured)
+{
+    for (int d = 0; d < facets->distinct; d++)
+        for (int lane = 0; lane<GN_LANES; lane += facets->distinct> 1 ? 4 : 1) {
+            const size_t vertex = (uint32_t)facets->vertices[d][lane % 3][lane];
+            if (mesh->normals)
+                __builtin_prefetch(mesh->normals + 3 * vertex);
+            if (textured && mesh->uvs[0])
+                __builtin_prefetch(mesh->uvs[0] + 2 * vertex);
+            if (textured && mesh->tangents)
+                __builtin_prefetch(mesh->tangents + 4 * vertex);
+        }
 }
 
 /* The weights are kept within reason, since a sample may lie well outside a sliver that was snapped
@@ -74,14 +90,15 @@ GN_INLINE void weigh(gn_dealing dealing, gn_facets *restrict facets, gn_column *
 void gn_facets_find(gn_facets *restrict facets, const gn_setup *setup, const gn_patch *patch,
                     bool with_changes)
 {
-    const gn_draw *draw = &setup->draws.items[patch->draw];
+
     const gn_item *item = &setup->items.items[patch->draw];
     const gn_lens lens = setup->stage.lens;
     facets->vectors = patch->padded / GN_LANES;
-    find_vertices(facets, draw, patch);
+    find_vertices(facets, item, patch);
+    prefetch_attributes(facets, item->mesh, with_changes);
     gn_v3 corners[GN_PATCH_VECTORS][3];
     for (int d = 0; d < facets->distinct; d++)
-        corners[d][0] = gn_facets_edges(facets, d, draw->geometry->positions, &corners[d][1]);
+        corners[d][0] = gn_facets_edges(facets, d, item->mesh->geometry.positions, &corners[d][1]);
     gn_column rows[9];
     for (int d = 0; d < facets->distinct; d++) {
         gn_v3 found[3];
@@ -91,7 +108,7 @@ void gn_facets_find(gn_facets *restrict facets, const gn_setup *setup, const gn_
     }
     const gn_patch copy = *patch; /* which no store can change */
     BY_DEALING(facets, weigh, facets, rows, &lens, &copy, with_changes);
-    for (int v = 0; (item->front_only || draw->mirrored) && v < facets->vectors; v++)
+    for (int v = 0; (item->front_only || item->mirrored) && v < facets->vectors; v++)
         facets->back[v] = item->front_only ? gn_splati(0) : ~facets->back[v];
 }
 

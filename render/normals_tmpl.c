@@ -52,8 +52,7 @@ void gn_patch_faces(const gn_setup *setup, const gn_patch *patch, gn_faces *rest
 {
     const gn_item *item = &setup->items.items[patch->draw];
     gn_vi triangles[GN_PATCH_VECTORS], tilts[GN_PATCH_VECTORS][2];
-    const int count = faces->distinct =
-        gn_patch_triangles(patch, &setup->draws.items[patch->draw], triangles);
+    const int count = faces->distinct = gn_patch_triangles(patch, item, triangles);
     for (int d = 0; d < count; d++)
         gn_gather2(item->mesh->tilts, triangles[d] << 1, tilts[d]);
     gn_vi bend = {0}, relief = {0}; /* floats above 0 are in the order of their bits */

@@ -159,15 +159,22 @@ static gn_terms terms_for(const painting *p, const gn_group *group, const gn_lam
     return terms;
 }
 
-GN_INLINE void prefetch(const gn_patch *patch)
+/* Sends for what the patches after this one will need, of which there are `left`, with it. */
+GN_INLINE void prefetch(const gn_band *band, const gn_patch *patch, size_t left)
 {
+    if (left > 4)
+        gn_prefetch(patch + 4, sizeof *patch);
+    if (left < 2)
+        return;
+    patch++;
     gn_patch_prefetch(patch, GN_WORD_PLACE);
     gn_patch_prefetch(patch, GN_WORD_NEARNESS);
-
     if (!patch->id)
         gn_patch_prefetch(patch, GN_WORD_ID);
     if (patch->few)
         __builtin_prefetch(patch->words + (ptrdiff_t)GN_WORD_COUNT * patch->padded);
+    if (patch->draw != patch[-1].draw)
+        gn_prefetch(&band->renderer->setup.items.items[patch->draw], sizeof(gn_item));
 }
 
 static void paint_group(void *context, size_t index, int thread)
@@ -192,8 +199,7 @@ static void paint_group(void *context, size_t index, int thread)
                 const gn_patch *patch = &group->patches.items[next];
                 if (patch->x != x || patch->y != y)
                     break;
-                if (next + 1 < group->patches.count)
-                    prefetch(patch + 1);
+                prefetch(p->band, patch, group->patches.count - next);
                 e.surface.patch = patch;
                 e.surface.first = group->first + patch->first;
                 e.surface.item = &p->band->renderer->setup.items.items[patch->draw];

@@ -65,22 +65,18 @@ static const gn_setup *setup_of(const gn_collector *c)
     return &c->band->renderer->setup;
 }
 
-static bool holds(const gn_draw *draw, uint32_t id)
-{
-    return id - draw->first_id < draw->geometry->triangle_count;
-}
-
 /* Things mostly stand before a backdrop, so the draw before last comes round again. */
-static const gn_draw *draw_of(gn_collector *c, uint32_t id)
+static void find_draw(gn_collector *c, uint32_t id)
 {
     const gn_draws *draws = &setup_of(c)->stage.draws;
-    if (!holds(&draws->items[c->draw], id)) {
-        const uint32_t last = c->draw;
-        c->draw =
-            holds(&draws->items[c->draw_before], id) ? c->draw_before : gn_draw_of_id(draws, id);
-        c->draw_before = last;
-    }
-    return &draws->items[c->draw];
+    const uint32_t *firsts = draws->first_ids, last = c->draw;
+    if (id >= firsts[last] && id < firsts[last + 1])
+        return;
+    c->draw = id >= firsts[c->draw_before] && id < firsts[c->draw_before + 1]
+                  ? c->draw_before
+                  : gn_draw_of_id(draws, id);
+    c->draw_before = last;
+    gn_prefetch(&setup_of(c)->items.items[c->draw], sizeof(gn_item));
 }
 
 static float depth_tolerance(const gn_lens *lens, float nearness)
@@ -92,9 +88,9 @@ static float depth_tolerance(const gn_lens *lens, float nearness)
  * holds them: `rest` itself if they are all. */
 static fragments *take_alike(gn_collector *c, fragments *rest, fragments *taken)
 {
-    const gn_draw *draw = draw_of(c, (uint32_t)rest->words[GN_WORD_ID][0]);
-    const int32_t first_id = (int32_t)draw->first_id,
-                  end_id = first_id + (int32_t)draw->geometry->triangle_count;
+    find_draw(c, (uint32_t)rest->words[GN_WORD_ID][0]);
+    const uint32_t *firsts = setup_of(c)->stage.draws.first_ids + c->draw;
+    const int32_t first_id = (int32_t)firsts[0], end_id = (int32_t)firsts[1];
     float seed;
     memcpy(&seed, rest->words[GN_WORD_NEARNESS], sizeof seed);
     const float tolerance = depth_tolerance(&c->band->receivers.lens, seed);
@@ -121,58 +117,79 @@ static fragments *take_alike(gn_collector *c, fragments *rest, fragments *taken)
     return taken;
 }
 
-GN_INLINE void add_patch(gn_collector *c, gn_patch *patch)
+/* Makes room for a patch of the current draw, to be filled in where it lies. NULL if memory runs
+ * out. */
+static gn_patch *begin_patch(gn_collector *c, gn_rect block, int count)
+{
+    gn_group *group = c->group;
+    if (!GN_RESERVE(&group->patches, group->patches.count + 1)) {
+        group->failed = true;
+        return NULL;
+    }
+    gn_patch *patch = &group->patches.items[group->patches.count++];
+    __builtin_prefetch((char *)patch + 4 * sizeof *patch, 1);
+    __builtin_prefetch((char *)patch + 4 * sizeof *patch + 64, 1);
+    *patch = (gn_patch){.x = (uint16_t)block.left,
+                        .y = (uint16_t)block.top,
+                        .count = (uint8_t)count,
+                        .padded = (uint8_t)((count + GN_PATCH_PADDING - 1) & -GN_PATCH_PADDING),
+                        .layer = c->layer,
+                        .draw = c->draw,
+                        .first = (uint32_t)group->padded};
+    group->padded += patch->padded;
+    return patch;
+}
+
+GN_INLINE void end_patch(const gn_collector *c, gn_patch *patch)
 {
     const gn_item *item = &setup_of(c)->items.items[c->draw];
     gn_patch_enclose(patch, &c->band->receivers.lens);
     patch->radius += item->slack;
-    patch->layer = c->layer;
     patch->receives = item->receives;
     patch->slack = item->slack;
     patch->thickness = 4 * item->mesh->geometry.point_radius * item->scale;
-    patch->first = (uint32_t)c->group->padded;
-    c->group->padded += patch->padded;
-    c->group->failed |= !GN_PUSH(&c->group->patches, *patch);
 }
 
-static void add_fragments(gn_collector *c, gn_rect block, const fragments *list, int first,
-                          int count)
+/* Takes up to a patch's worth of the list, from `first` on. */
+static void add_fragments(gn_collector *c, gn_rect block, const fragments *list, int first)
 {
-    const int padded = (count + GN_PATCH_PADDING - 1) & -GN_PATCH_PADDING;
+    const int count = GN_MIN(list->count - first, GN_PATCH_FRAGMENTS);
+    gn_patch *patch = begin_patch(c, block, count);
+    const ptrdiff_t padded = patch ? patch->padded : 0;
     int32_t *words =
         gn_arena_take(c->arena, sizeof *words * (GN_WORD_COUNT * padded + GN_PATCH_PADDING));
-    if (!words) {
+    if (!patch || !words) {
         c->group->failed = true;
         return;
     }
     const int32_t id = list->words[GN_WORD_ID][first],
                   all_samples = (1 << c->band->sight.samples) - 1;
-    gn_vmask one_id = gn_splati(-1), full = one_id;
+    gn_vi lasts[FOUND_WORDS];
+    for (int k = 0; k < FOUND_WORDS; k++)
+        lasts[k] = gn_splati(list->words[k][first + count - 1]);
+    gn_vmask one_id = gn_splati(-1);
+    gn_vi covered = one_id;
     gn_vrange nearness = gn_vrange_empty();
     for (int i = 0; i < padded; i += GN_LANES) {
         gn_vi found[FOUND_WORDS];
-        for (int k = 0; k < FOUND_WORDS; k++) {
-            const int32_t *from = list->words[k] + first;
+        for (int k = 0; k < FOUND_WORDS; k++)
             found[k] =
-                gn_selecti(gn_ramp(i) < count, gn_loadi(from + i), gn_splati(from[count - 1]));
-            gn_storei(words + (ptrdiff_t)k * padded + i, found[k]);
-        }
+                gn_selecti(gn_ramp(i) < count, gn_loadi(list->words[k] + first + i), lasts[k]);
+        for (int k = 0; k < FOUND_WORDS; k++)
+            gn_storei(words + k * padded + i, found[k]);
+        for (int k = 0; k < GN_WORD_COUNT * GN_LANES; k += 16) /* for the next patch */
+            __builtin_prefetch(words + GN_WORD_COUNT * (GN_PATCH_FRAGMENTS + i) + k, 1);
         one_id &= found[GN_WORD_ID] == id;
         gn_vrange_widen(&nearness, (gn_vf)found[GN_WORD_NEARNESS]);
-        full &= (found[GN_WORD_PLACE] >> 16 & 0xffff) == all_samples;
+        covered &= found[GN_WORD_PLACE];
     }
-    gn_patch patch = {.draw = c->draw, .id = gn_all(one_id) ? (uint32_t)id : 0};
-    patch.words = words;
-    patch.x = (uint16_t)block.left;
-    patch.y = (uint16_t)block.top;
-    patch.count = (uint8_t)count;
-    patch.padded = (uint8_t)padded;
-    patch.whole = count == GN_BLOCK_PIXELS && gn_all(full);
-
-    patch.far = gn_lowest(nearness.low);
-    patch.near = gn_highest(nearness.high);
-    gn_patch_describe(&patch, setup_of(c), words);
-    add_patch(c, &patch);
+    patch->words = words;
+    patch->id = gn_all(one_id) ? (uint32_t)id : 0;
+    patch->whole = count == GN_BLOCK_PIXELS && gn_all((covered >> 16 & 0xffff) == all_samples);
+    patch->far = gn_lowest(nearness.low);
+    patch->near = gn_highest(nearness.high);
+    gn_patch_describe(patch, setup_of(c), words, &c->known);
+    end_patch(c, patch);
 }
 
 /* A planar block needs no fragments of its own. */
@@ -180,26 +197,24 @@ static bool add_flat(gn_collector *c, gn_rect block, const gn_tile *tile, int co
 {
     const uint32_t id = (uint32_t)tile->owner[row][column];
     const float far = tile->far[row][column], near = tile->near[row][column];
-    if (!draw_of(c, id)->geometry->corners ||
+    find_draw(c, id);
+    if (!setup_of(c)->items.items[c->draw].mesh->tilts ||
         near - far > depth_tolerance(&c->band->receivers.lens, far))
         return false;
-    gn_patch patch = c->flat.id == id ? c->flat : (gn_patch){.draw = c->draw, .id = id};
-    patch.far = far;
-    patch.near = near;
+    gn_patch *patch = begin_patch(c, block, GN_BLOCK_PIXELS);
+    if (!patch)
+        return true;
     const gn_plane *plane = &tile->planes[row][column];
-    patch.x = (uint16_t)block.left;
-    patch.y = (uint16_t)block.top;
-    patch.count = patch.padded = GN_BLOCK_PIXELS;
-    patch.whole = true;
-    patch.plane[0] = plane->dx;
-    patch.plane[1] = plane->dy;
-    patch.plane[2] = (float)(column * GN_BLOCK_WIDTH) * plane->dx + plane->at_origin +
-                     (float)(row * GN_BLOCK_HEIGHT) * plane->dy;
-    if (c->flat.id != id) {
-        gn_patch_describe(&patch, setup_of(c), NULL);
-        c->flat = patch;
-    }
-    add_patch(c, &patch);
+    patch->id = id;
+    patch->whole = true;
+    patch->far = far;
+    patch->near = near;
+    patch->plane[0] = plane->dx;
+    patch->plane[1] = plane->dy;
+    patch->plane[2] = (float)(column * GN_BLOCK_WIDTH) * plane->dx + plane->at_origin +
+                      (float)(row * GN_BLOCK_HEIGHT) * plane->dy;
+    gn_patch_describe(patch, setup_of(c), NULL, &c->known);
+    end_patch(c, patch);
     return true;
 }
 
@@ -223,6 +238,6 @@ void gn_patches_from_block(gn_collector *c, gn_tile *tile, int column, int row)
     for (const fragments *alike = NULL; alike != &found && found.count > 0;) {
         alike = take_alike(c, &found, &taken);
         for (int first = 0; first < alike->count; first += GN_PATCH_FRAGMENTS)
-            add_fragments(c, block, alike, first, GN_MIN(alike->count - first, GN_PATCH_FRAGMENTS));
+            add_fragments(c, block, alike, first);
     }
 }

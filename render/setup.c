@@ -64,7 +64,7 @@ static bool list_draws(gn_setup *setup, const gn_scene *scene)
     size_t parts;
     const size_t opacities = count_opacities(scene, &parts);
     if (!GN_SCRATCH(&setup->draws, parts) || !GN_SCRATCH(&setup->items, parts) ||
-        !GN_SCRATCH(&setup->first_ids, parts) || !GN_SCRATCH(&setup->opacities, opacities))
+        !GN_SCRATCH(&setup->first_ids, parts + 1) || !GN_SCRATCH(&setup->opacities, opacities))
         return false;
     gn_opacity *opacity = setup->opacities.items;
     gn_draws *draws = &setup->stage.draws;
@@ -87,7 +87,7 @@ static bool list_draws(gn_setup *setup, const gn_scene *scene)
                 *opacity = opacity_of(scene, mesh, material);
                 draw->opacity = opacity++;
             }
-            draw->first_id = next_id;
+            draw->first_id = item->first_id = next_id;
             draw->first_cluster = draws->cluster_count;
             draw->layers = layers_of(object, material);
             draw->one_sided = !material->double_sided;
@@ -100,6 +100,7 @@ static bool list_draws(gn_setup *setup, const gn_scene *scene)
             setup->stage.layers |= draw->layers;
         }
     }
+    setup->first_ids.items[parts] = next_id;
     return true;
 }
 
@@ -130,7 +131,7 @@ static void place_draw(const gn_setup *setup, gn_transform to_world, gn_draw *dr
     turn.m[0][3] = turn.m[1][3] = turn.m[2][3] = 0;
     draw->transform = gn_transform_mul(&turn, &to_world);
     draw->box = gn_box_transform(&draw->transform, draw->geometry->box);
-    draw->mirrored = gn_transform_determinant(&draw->transform) < 0;
+    draw->mirrored = item->mirrored = gn_transform_determinant(&draw->transform) < 0;
 
     const gn_transform cofactors = gn_transform_normals(&draw->transform);
     const double shrink = 1 / GN_MAX(greatest_stretch(&cofactors), DBL_MIN);

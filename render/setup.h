@@ -13,13 +13,14 @@ typedef struct gn_item {
     const gn_mesh *mesh;
     const gn_material *material;
     gn_id object;
+    uint32_t first_id; /* the draw's */
     gn_matrix to_camera, normals;
     float scale;     /* its largest */
     float skew;      /* the most by which it widens an angle */
     float slack;     /* as in gn_patch */
     float faintest;  /* the N.H below which a Phong highlight is under 2^-12; above 1 without one */
     bool front_only; /* the camera draws none of its back faces */
-    bool receives;
+    bool mirrored, receives;
 } gn_item;
 
 /* Where ambient light comes from: directions that are fixed in the world, in the camera's space. */

@@ -183,8 +183,7 @@ static void find_tangents(const gn_surface *s, const gn_facets *facets, gn_colum
     gn_matrix turn = item->to_camera;
     for (int i = 0; i < 9; i++)
         turn.m[i / 3][i % 3] *= 1 / item->scale;
-    const gn_vmask mirrored =
-        gn_splati(-s->band->renderer->setup.draws.items[s->patch->draw].mirrored);
+    const gn_vmask mirrored = gn_splati(-item->mirrored);
     gn_facets_interpolate(facets, item->mesh->tangents, 4, ways);
     for (int v = 0; v < s->vectors; v++) {
         const gn_v3 tangent = gn_matrix_vector(&turn, gn_columns_get(ways, v));

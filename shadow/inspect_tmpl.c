@@ -92,7 +92,7 @@ bool gn_shadow_distances(const gn_shadow_job *job, bool of_map, float *distances
     }
     s.sweep.resolve = read_page;
     s.sweep.filter = &s;
-
+    s.sweep.reads_depths = true;
     s.sweep.reach = 1;
     return gn_sweep_run(&s.sweep, err);
 }

@@ -183,14 +183,14 @@ static finding survey_hull(const gn_sweep *sweep, gn_footprint *f)
     return FOUND;
 }
 
-/* Clears the bytes of `outside` for the fragments that this face holds. */
+/* Clears the bytes of `outside`, if given, for the fragments that this face holds. */
 static void survey_fragments(const gn_sweep *sweep, gn_footprint *f, uint8_t *outside)
 {
     gn_lookup looks[GN_PATCH_VECTORS];
     const int count = f->patch->padded / GN_LANES;
     gn_look_at_fragments(sweep, f, looks);
     set_extent(f, extent_of(looks, count, 0), gn_splat(0.25f), gn_splat(0));
-    for (ptrdiff_t v = 0; v < count; v++)
+    for (ptrdiff_t v = 0; outside && v < count; v++)
         gn_store_bytes(outside + v * GN_LANES,
                        gn_load_bytes(outside + v * GN_LANES) & ~looks[v].mine);
 }
@@ -237,6 +237,7 @@ gn_footprint gn_footprint_in_run(const gn_sweep *sweep, const gn_footprint *run,
 {
     gn_footprint f = {.patch = run->patch + index,
                       .first = run->first + (size_t)index * GN_PATCH_FRAGMENTS,
+                      .id = run->id,
                       .run = 1,
                       .face = run->face,
                       .level = run->level};
@@ -252,20 +253,24 @@ gn_footprint gn_footprint_in_run(const gn_sweep *sweep, const gn_footprint *run,
     return f;
 }
 
-static void keep_footprint(const gn_sweep *sweep, gn_footprint f, const gn_footprint **list,
-                           int thread)
+static void keep_footprint(const gn_sweep *sweep, const gn_footprint *found,
+                           const gn_footprint **list, int thread)
 {
     gn_workshop *shop = sweep->job.shop;
     gn_footprint *kept = gn_arena_take(&shop->arenas[thread], sizeof *kept);
     if (!kept)
         return;
-    find_pages(sweep, &f);
-    shop->scratch->threads[thread].wider |= widest_penumbra(sweep, &f) > sweep->reach - 2;
-    gn_rect *marked = &shop->scratch->threads[thread].pages[f.face][f.level];
-    *marked = gn_rect_union(*marked, f.pages);
-    f.next = *list;
-    *kept = f;
+    __builtin_prefetch(kept + 8, 1);
+    __builtin_prefetch((char *)(kept + 8) + 64, 1);
+    *kept = *found;
+    find_pages(sweep, kept);
+    gn_shadow_thread *own = &shop->scratch->threads[thread];
+    if (sweep->soft)
+        own->wider |= widest_penumbra(sweep, kept) > sweep->reach - 2;
+    own->pages[kept->face][kept->level] =
+        gn_rect_union(own->pages[kept->face][kept->level], kept->pages);
     kept->shared = kept;
+    kept->next = *list;
     *list = kept;
 }
 
@@ -274,13 +279,14 @@ static bool mark_run(const gn_sweep *sweep, const gn_patch *patch, int run, size
                      const gn_footprint **list, int thread)
 {
     const gn_plan *plan = sweep->job.plan;
-    uint8_t outside[GN_PATCH_FRAGMENTS];
-    memset(outside, 255, sizeof outside);
+    uint8_t flags[GN_PATCH_FRAGMENTS],
+        *outside = plan->desc.outside_dark ? memset(flags, 255, sizeof flags) : NULL;
     for (int face = 0; face < plan->face_count; face++) {
         if (!may_touch(sweep, patch, face))
             continue;
         gn_footprint f = {.patch = patch,
                           .first = first,
+                          .id = patch->id,
                           .run = (uint8_t)run,
                           .face = (uint8_t)face,
                           .level = (uint8_t)gn_sweep_level_of(sweep, patch, face)};
@@ -294,11 +300,11 @@ static bool mark_run(const gn_sweep *sweep, const gn_patch *patch, int run, size
         if (found == TURNED_AWAY)
             fill_planes(sweep, first, (size_t)run * patch->padded, 0);
         else if (needs_pages(sweep, &f))
-            keep_footprint(sweep, f, list, thread);
+            keep_footprint(sweep, &f, list, thread);
         if (f.all_mine)
             return true;
     }
-    for (int plane = 0; plan->desc.outside_dark && plane < sweep->planes; plane++)
+    for (int plane = 0; outside && plane < sweep->planes; plane++)
         for (int i = 0; i < patch->padded; i++)
             sweep->bytes[plane * sweep->job.receivers->padded + first + i] &= (uint8_t)~outside[i];
     return true;
@@ -343,6 +349,8 @@ void gn_sweep_mark(void *context, size_t index, int thread)
         fill_planes(sweep, group->first, group->padded, 255);
     for (size_t i = 0, run; reached && i < group->patches.count; i += run) {
         const gn_patch *patch = &group->patches.items[i];
+        if (i + 6 < group->patches.count)
+            gn_prefetch(patch + 6, sizeof *patch);
         const bool pending = is_pending(sweep, group, patch);
         run = pending ? run_from(sweep, group, patch) : 1;
         if (!pending ||

@@ -17,10 +17,8 @@ static void ask_for_blocks(gn_page *page, const gn_footprint *f)
     float floor = f->far - f->rise * sweep->reach, enough = f->near + f->rise * sweep->reach;
     if (sweep->least_penumbra > 0)
         floor = f->far + sweep->least_penumbra / (2 * plan->softness * page->level->scale);
-    const bool reads_all =
-        plan->desc.mode == GN_SHADOW_VARIANCE || plan->desc.depth_bits < 32 || sweep->planes == 0;
-    floor = reads_all ? GN_NOTHING : floor;
-    enough = reads_all || plan->desc.mode == GN_SHADOW_PCSS ? FLT_MAX : enough;
+    floor = sweep->reads_depths ? GN_NOTHING : floor;
+    enough = sweep->reads_depths || sweep->soft ? FLT_MAX : enough;
     for (int first = blocks.left & -GN_LANES; first <= blocks.right; first += GN_LANES) {
         const gn_vmask wanted = (gn_ramp(first) >= blocks.left) & (gn_ramp(first) <= blocks.right);
         const gn_vf lowered = gn_select(wanted, gn_splat(floor), gn_splat(FLT_MAX));
@@ -58,7 +56,8 @@ void gn_page_draw(gn_page *page)
     uint32_t own_id = UINT32_MAX; /* of all readers, or 0 */
     GN_EACH_FOOTPRINT (f, page) {
         ask_for_blocks(page, f);
-        own_id = own_id == UINT32_MAX || own_id == f->patch->id ? f->patch->id : 0;
+        __builtin_prefetch(f->patch);
+        own_id = own_id == UINT32_MAX || own_id == f->id ? f->id : 0;
     }
     if (own_id == UINT32_MAX)
         return;

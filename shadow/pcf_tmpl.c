@@ -45,20 +45,24 @@ GN_INLINE moments under_square(const gn_page *page, const gn_lookup *look, gn_vf
     /* What is empty counts as well behind, but not so far that it swamps the variance. */
     const gn_vf behind = page->sweep->job.plan->perspective ? look->nearness * -0.5f : gn_splat(-1);
     const gn_vf least = gn_look_least_limit(page, look);
-    moments sum = {{0}, {0}, {0}};
+    const moments none = {gn_splat(-0.0f), gn_splat(-0.0f),
+                          gn_splat(-0.0f)}; /* adding to -0 costs nothing */
+    moments sum = none;
     for (int column = 0; column < texels; column += 4) {
         gn_vf weights[4], limits[4];
         for (int k = 0; k < 4; k++) {
             weights[k] = overlap(column + k, start_x, width);
-            limits[k] = at_first + look->dx * (float)(column + k);
+            limits[k] = column + k ? at_first + look->dx * (float)(column + k) : at_first;
         }
+
+#pragma GCC unroll 4
         for (int row = 0; row < texels; row++) {
             gn_vf depth[4];
             gn_gather4(page->tile->depth + (ptrdiff_t)row * GN_PAGE + column, first, depth);
             const gn_vf rise = look->dy * (float)row, weight = overlap(row, start_y, width);
-            moments along = {{0}, {0}, {0}};
+            moments along = none;
             for (int k = 0; k < 4 && column + k < texels; k++) {
-                const gn_vf limit = gn_max(limits[k] + rise, least);
+                const gn_vf limit = gn_max(row ? limits[k] + rise : limits[k], least);
                 along.lit += gn_keep(depth[k] <= limit, weights[k]);
                 const gn_vf ahead = gn_keep(weights[k] > 0.0f, gn_max(depth[k] - limit, behind));
                 along.mean += with_moments ? ahead * weights[k] : along.mean;
@@ -127,7 +131,7 @@ static gn_verdict judge_by_blocks(gn_page *page, const gn_footprint *f)
     const float far = f->far - f->rise * reach, near = f->near + f->rise * reach;
     bool lit = true, dark = page->sweep->job.plan->desc.mode != GN_SHADOW_VARIANCE;
     for (int row = blocks.top; row <= blocks.bottom && (lit || dark); row++) {
-        const uint32_t suspects = gn_page_suspects(page, f->patch, blocks, row);
+        const uint32_t suspects = gn_page_suspects(page, f, blocks, row);
         dark &= suspects == gn_rect_columns(blocks);
         GN_EACH_BIT (column, suspects) {
 
@@ -159,7 +163,7 @@ static void filter_fragments(gn_page *page, const gn_footprint *f)
     const bool usual = is_default(page->sweep->filter); /* which gets its loops unrolled */
     for (int v = 0; usual && v < vectors; v++)
         lit[v] = gn_any(looks[v].mine)
-                     ? under_square(page, &looks[v], gn_splat(0), gn_splat(0), 3, false).lit
+                     ? under_square(page, &looks[v], gn_splat(-0.0f), gn_splat(-0.0f), 3, false).lit
                      : gn_splat(1);
     for (int v = 0; !usual && v < vectors; v++)
         lit[v] = gn_any(looks[v].mine) ? lit_share(page, &looks[v], f->patch, v * GN_LANES)
@@ -211,6 +215,7 @@ bool gn_cast_pcf(const gn_shadow_job *job, uint8_t *visibility, gn_error *err)
     gn_sweep_begin(&sweep, job, visibility);
     sweep.resolve = resolve;
     sweep.filter = &f;
+    sweep.reads_depths |= f.mode == GN_SHADOW_VARIANCE;
     sweep.reach = f.radius + 1;
     sweep.apron = (int)ceilf(sweep.reach);
 

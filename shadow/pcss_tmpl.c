@@ -204,7 +204,7 @@ static float widest_nearby(gn_page *page, const gn_footprint *f)
         page->sweep->job.plan->softness * page->level->scale * longest_ray(page, f);
     gn_vf widest = gn_splat(-1);
     for (int row = blocks.top; row <= blocks.bottom; row++) {
-        const uint32_t suspects = gn_page_suspects(page, f->patch, blocks, row);
+        const uint32_t suspects = gn_page_suspects(page, f, blocks, row);
         GN_EACH_BIT (column, suspects & page->tile->stale[row])
             gn_block_measure(page->tile, (int)column, row);
         const int top = row * GN_BLOCK_HEIGHT,
@@ -298,6 +298,7 @@ bool gn_cast_pcss(const gn_shadow_job *job, uint8_t *visibility, gn_error *err)
     sweep.resolve = resolve;
     sweep.filter = &f;
 
+    sweep.soft = true;
     sweep.apron = APRON;
     sweep.reach = APRON;
     sweep.planes = planes;

@@ -9,6 +9,7 @@ typedef struct gn_footprint {
     const struct gn_footprint *next; /* in its group */
     const gn_patch *patch;
     size_t first; /* of its fragments */
+    uint32_t id;  /* the patch's */
     uint8_t run;  /* patches: flat ones side by side share a footprint until it meets a caster */
     uint8_t face, level;
     bool all_mine;                  /* none of its fragments belongs to another face */

@@ -48,6 +48,8 @@ typedef struct gn_sweep {
     int coarsen; /* levels to go up by */
     float least_penumbra; /* in texels; above 0, blockers with a narrower one are not wanted */
     bool exact;
+    bool soft;         /* it needs the nearest blocker, not just any, and sets `wider` */
+    bool reads_depths; /* also those behind the receivers */
     unsigned layers;
     /* The results: `planes` arrays of one byte per fragment, which only ever get darker. */
     uint8_t *bytes;
@@ -147,11 +149,11 @@ void gn_each_reached_group(const gn_shadow_job *job, gn_group_task *task, const 
 /* The blocks of one row, among `blocks`, that hold something other than the patch itself. A planar
  * block of the very triangle that the patch lies on cannot shadow it, unless the plane bias is off:
  * then it does, and that acne is what the user asked to see. */
-GN_INLINE uint32_t gn_page_suspects(const gn_page *page, const gn_patch *patch, gn_rect blocks,
+GN_INLINE uint32_t gn_page_suspects(const gn_page *page, const gn_footprint *f, gn_rect blocks,
                                     int row)
 {
     const uint32_t columns = gn_rect_columns(blocks);
-    const int32_t own = page->sweep->job.plan->bias.plane ? (int32_t)patch->id : 0;
+    const int32_t own = page->sweep->job.plan->bias.plane ? (int32_t)f->id : 0;
     uint32_t harmless = 0;
     for (int first = blocks.left & -GN_LANES; first <= blocks.right; first += GN_LANES) {
         const gn_vi owner = gn_loadi(&page->tile->owner[row][first]);

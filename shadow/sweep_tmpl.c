@@ -19,6 +19,7 @@ void gn_sweep_begin(gn_sweep *sweep, const gn_shadow_job *job, uint8_t *bytes)
     sweep->bytes = bytes;
     sweep->planes = bytes ? 1 : 0;
     sweep->fresh = true;
+    sweep->reads_depths = job->plan->desc.depth_bits < 32; /* which rounding may bring forward */
     for (int face = 0; face < job->plan->face_count; face++)
         sweep->to_face[face] = gn_matrix_from(&job->plan->faces[face].view.transform);
 }

@@ -90,10 +90,14 @@ static void integers_match_plain_c(void **state)
             assert_int_equal(gn_maxi(a, b)[i], a[i] > b[i] ? a[i] : b[i]);
             assert_int_equal(gn_selecti(mask, a, b)[i], mask[i] ? a[i] : b[i]);
             assert_int_equal(gn_permute(a, lanes)[i], a[lanes[i]]);
+            assert_int_equal((uint32_t)gn_dot_halves(a, b)[i],
+                             (uint32_t)((int64_t)(int16_t)a[i] * (int16_t)b[i] +
+                                        (int64_t)(a[i] >> 16) * (b[i] >> 16)));
             assert_int_equal(gn_splati(a[0])[i], a[0]);
             assert_int_equal(gn_ramp(round - 9)[i], round - 9 + i);
             assert_int_equal(gn_to_int(real)[i], (int32_t)real[i]);
             assert_int_equal(gn_round(real)[i], lrintf(real[i]));
+            assert_int_equal(gn_round(gn_floor(real) + 0.5f)[i], lrintf(floorf(real[i]) + 0.5f));
             assert_same(gn_to_float(a)[i], (float)a[i]);
             assert_same(gn_field(a, 22, 10)[i], (float)((uint32_t)a[i] >> 22));
             assert_same(gn_field(a, 8, 8)[i], (float)((uint32_t)a[i] / 256 % 256));
@@ -148,15 +152,23 @@ static void gathers_read_the_words_at_each_index(void **state)
     uint64_t seed = 4;
     for (int round = 0; round < ROUNDS; round++) {
         const gn_vi index = gn_to_int(between(&seed, 0, 333));
-        gn_vi two[2];
+        gn_vi two[2], stored[2];
+        int32_t indices[GN_LANES];
+        gn_storei(indices, index);
+        gn_gather2_at(words, indices, stored);
         gn_vf four[4];
         gn_gather2(words, index, two);
         gn_gather4(words, index, four);
         const gn_v3 triple = gn_v3_gather(words, index);
         EACH_LANE (i) {
             assert_int_equal((uint32_t)gn_gather(words, index)[i], bits_of(words[index[i]]));
-            for (int k = 0; k < 2; k++)
+            for (int k = 0; k < 2; k++) {
                 assert_int_equal((uint32_t)two[k][i], bits_of(words[index[i] + k]));
+                assert_int_equal(stored[k][i], two[k][i]);
+            }
+            int32_t unaligned;
+            memcpy(&unaligned, (const uint8_t *)words + index[i], sizeof unaligned);
+            assert_int_equal(gn_gather_bytes((const uint8_t *)words, index)[i], unaligned);
             for (int k = 0; k < 4; k++)
                 assert_same(four[k][i], words[index[i] + k]);
             assert_same(triple.x[i], words[3 * index[i]]);
@@ -198,6 +210,19 @@ static void loads_and_stores_touch_only_their_own_memory(void **state)
         }
         assert_true(bytes[0] == 0 && bytes[GN_LANES + 1] == 0);
     }
+}
+
+static void wide_vectors_fold_into_rows(void **state)
+{
+    (void)state;
+    enum { PITCH = 11 };
+    float picture[2 * PITCH] = {0}, expected[2 * PITCH] = {0};
+    const gn_vf v = gn_to_float(gn_ramp(1));
+    gn_store_rows(picture + 1, PITCH, v);
+    EACH_LANE (i)
+        expected[1 + i / 8 * PITCH + i % 8] = v[i];
+    assert_memory_equal(picture, expected, sizeof picture);
+    assert_true(gn_all(gn_load_rows(expected + 1, PITCH) == v));
 }
 
 static void assert_v3(gn_v3 v, float x, float y, float z)
@@ -264,6 +289,7 @@ int run_lane_tests(void)
         cmocka_unit_test(extremes_are_found_in_any_lane),
         cmocka_unit_test(gathers_read_the_words_at_each_index),
         cmocka_unit_test(loads_and_stores_touch_only_their_own_memory),
+        cmocka_unit_test(wide_vectors_fold_into_rows),
         cmocka_unit_test(three_vectors_give_the_answers_by_hand),
         cmocka_unit_test(polynomials_are_as_close_as_they_claim),
         cmocka_unit_test(every_srgb_byte_survives_decoding_and_encoding),
