@@ -44,11 +44,11 @@ GN_INLINE void gn_tile_measure(gn_tile *tile, int column, int row)
         gn_block_measure(tile, column, row);
 }
 
-/* The blocks of a row in which a nearness might show, as bits. */
-GN_INLINE uint32_t gn_tile_admits(const gn_tile *tile, int row, gn_vf nearness)
+/* Those of a row's bounds that are above a nearness, as bits. */
+GN_INLINE uint32_t gn_blocks_nearer(const float bounds[GN_TILE_COLUMNS], gn_vf nearness)
 {
     uint32_t bits = 0;
     for (int first = 0; first < GN_TILE_COLUMNS; first += GN_LANES)
-        bits |= gn_bits(nearness >= gn_load(&tile->floor[row][first])) << first;
+        bits |= gn_bits(gn_load(bounds + first) > nearness) << first;
     return bits;
 }

@@ -1,26 +1,31 @@
 #include "raster/block.h"
 
+GN_INLINE void fill_columns(float *depth, ptrdiff_t pitch, const gn_plane *plane, gn_vf x, gn_vf y)
+{
+    for (ptrdiff_t j = 0; j < GN_BLOCK_HEIGHT; j++)
+        gn_store(depth + j * pitch,
+                 plane ? gn_plane_at(plane, x, y + (float)j) : gn_splat(GN_NOTHING));
+}
+
 void gn_block_expand(gn_tile *tile, int column, int row)
 {
     const int32_t owner = tile->owner[row][column];
-    const gn_plane plane =
-        owner ? tile->planes[row][column] : (gn_plane){.low = GN_NOTHING, .high = GN_NOTHING};
-    const gn_vi id = gn_splati(owner);
+    const gn_plane plane = tile->planes[row][column];
     const gn_pattern *pattern = tile->pattern;
-    const int pitch = tile->size;
+    const ptrdiff_t pitch = tile->size;
     tile->planar[row] &= ~(1u << column);
     for (int s = 0; s < pattern->count; s++)
         for (int i = 0; i < GN_BLOCK_WIDTH; i += GN_LANES) {
             const int start = s * tile->sample_stride + gn_block_start(tile, column, row) + i;
             const gn_vf x = gn_sample_at(gn_ramp(column * GN_BLOCK_WIDTH + i), pattern->x[s]);
             const gn_vf y = gn_sample_at(gn_splati(row * GN_BLOCK_HEIGHT), pattern->y[s]);
-            float *depth = tile->depth + start;
-            int32_t *ids = tile->ids + start;
-            for (ptrdiff_t j = 0; j < GN_BLOCK_HEIGHT; j++)
-                gn_store(depth + j * pitch, gn_plane_at(&plane, x, y + (float)j));
-            if (tile->with_ids)
-                for (ptrdiff_t j = 0; j < GN_BLOCK_HEIGHT; j++)
-                    gn_storei(ids + j * pitch, id);
+            if (owner)
+                fill_columns(tile->depth + start, pitch, &plane, x, y);
+            else
+                fill_columns(tile->depth + start, pitch, NULL, x, y);
+            int32_t *const ids = tile->ids + start;
+            for (ptrdiff_t j = tile->with_ids ? 0 : GN_BLOCK_HEIGHT; j < GN_BLOCK_HEIGHT; j++)
+                gn_storei(ids + j * pitch, gn_splati(owner));
         }
 }
 

@@ -8,7 +8,7 @@ static bool is_hidden(gn_tile *tile, const gn_bin_entry *entry)
     const uint32_t columns = gn_rect_columns((gn_rect){.left = entry->left, .right = entry->right});
     const gn_vf nearest = gn_splat(entry->nearest);
     for (int row = entry->top; row <= entry->bottom; row++)
-        GN_EACH_BIT (column, gn_tile_admits(tile, row, nearest) & columns) {
+        GN_EACH_BIT (column, columns & ~gn_blocks_nearer(tile->floor[row], nearest)) {
             gn_tile_measure(tile, (int)column, row);
             if (entry->nearest >= tile->floor[row][column])
                 return false;

@@ -147,7 +147,10 @@ GN_INLINE void draw_small(const gn_piece *piece, const gn_triangles *t, unsigned
     batch b;
     prepare(&b, piece, t, work);
     const gn_vi columns = (2 << right) - (1 << left);
-    GN_EACH_BIT (lane, lanes)
+    gn_vi unopened = work & LAYERS ? columns : gn_splati(0); /* a stale block is open */
+    for (int k = 0; k < GN_SMALL_ROWS; k++)
+        unopened |= columns & ~gn_gather(tile->stale, rows[k]);
+    GN_EACH_BIT (lane, lanes & gn_bits(unopened != 0))
         for (int k = 0; k < GN_SMALL_ROWS; k++)
             open_blocks(tile, rows[k][lane], (uint32_t)columns[lane], work);
 

@@ -3,7 +3,16 @@
 #include "raster/stencil.h"
 #include "raster/triangles.h"
 
-enum { AT_ONCE = 256 };
+enum { AT_ONCE = 16 }; /* vectors */
+
+/* Where samples lie along one axis, for which the pattern has `offsets`. */
+GN_INLINE gn_vf place_along(const gn_tile *tile, const uint8_t *offsets, gn_vi pixels,
+                            gn_vi samples)
+{
+    return gn_to_float(pixels) + (tile->pattern->count > 1
+                                      ? gn_field(gn_gather_bytes(offsets, samples), 0, 8) / 16
+                                      : gn_splat(0.5f));
+}
 
 /* Keeps the hits at which the surface is there. */
 static void cut_out(const gn_piece *piece, gn_hits *hits)
@@ -14,24 +23,25 @@ static void cut_out(const gn_piece *piece, gn_hits *hits)
     int kept = 0;
     gn_storei(hits->tag + count, gn_splati(hits->tag[0]));
     gn_storei(hits->at + count, gn_splati(hits->at[0]));
-    for (int first = 0; first < count; first += AT_ONCE) {
-        const int end = GN_MIN(first + AT_ONCE, count);
-        gn_alpha alphas[AT_ONCE / GN_LANES], *alpha = alphas;
-        for (int i = first; i < end; i += GN_LANES) {
+    for (int first = 0; first < count; first += AT_ONCE * GN_LANES) {
+        const int vectors = GN_MIN(AT_ONCE, (count - first + GN_LANES - 1) / GN_LANES);
+        gn_alpha_site sites[AT_ONCE];
+        for (int v = 0, i = first; v < vectors; v++, i += GN_LANES) {
             const gn_vi tag = gn_loadi(hits->tag + i), sample = tag >> 8;
             const gn_vi pixel = gn_loadi(hits->at + i) - sample * tile->sample_stride;
-            const gn_vf x = gn_to_float(gn_gather_bytes(tile->pattern->x, sample) & 255),
-                        y = gn_to_float(gn_gather_bytes(tile->pattern->y, sample) & 255);
-            gn_alpha_find(alpha++, piece, tag & 255, gn_to_float(pixel & (tile->size - 1)) + x / 16,
-                          gn_to_float(pixel >> shift) + y / 16);
+            sites[v] = gn_alpha_site_at(
+                piece, tag & 255,
+                place_along(tile, tile->pattern->x, pixel & (tile->size - 1), sample),
+                place_along(tile, tile->pattern->y, pixel >> shift, sample));
         }
-        alpha = alphas;
-        gn_vmask solid[AT_ONCE / GN_LANES];
-        for (int i = first; i < end; i += GN_LANES)
-            solid[(i - first) / GN_LANES] =
-                (gn_alpha_read(alpha++, piece->opacity) >= cutoff) & (gn_ramp(i) < count);
-        for (int i = first; i < end; i += GN_LANES)
-            gn_hits_add(hits, &kept, solid[(i - first) / GN_LANES], gn_loadi(hits->at + i),
+        gn_quad quads[AT_ONCE];
+        for (int v = 0; v < vectors; v++)
+            gn_alpha_locate(piece->opacity, &sites[v], &quads[v]);
+        gn_vmask solid[AT_ONCE];
+        for (int v = 0; v < vectors; v++)
+            solid[v] = gn_alpha_read(piece->opacity, &sites[v], &quads[v]) >= cutoff;
+        for (int v = 0, i = first; v < vectors; v++, i += GN_LANES)
+            gn_hits_add(hits, &kept, solid[v] & (gn_ramp(i) < count), gn_loadi(hits->at + i),
                         gn_load(hits->depth + i), gn_loadi(hits->tag + i), true);
     }
     hits->count = kept;

@@ -123,9 +123,11 @@ static void cover(const gn_piece *piece, const gn_triangles *t, unsigned lane)
                 continue;
             gn_vf taken = gn_splat(1);
             if (piece->opacity) {
-                gn_alpha found;
-                gn_alpha_find(&found, piece, gn_splati(t->number[lane]), x, y);
-                const gn_vf alpha = gn_alpha_read(&found, piece->opacity);
+                const gn_alpha_site site =
+                    gn_alpha_site_at(piece, gn_splati(t->number[lane]), x, y);
+                gn_quad quad;
+                gn_alpha_locate(piece->opacity, &site, &quad);
+                const gn_vf alpha = gn_alpha_read(piece->opacity, &site, &quad);
                 const float cutoff = piece->opacity->cutoff;
                 taken = cutoff > 0 ? gn_keep(alpha >= cutoff * 255, taken)
                                    : gn_saturate(alpha / 255.0f);

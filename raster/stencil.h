@@ -13,12 +13,12 @@ enum { GN_STENCIL_U, GN_STENCIL_V, GN_STENCIL_ALPHA, GN_STENCIL_DIVISOR };
 
 void gn_stencils_prepare(gn_piece *piece);
 
-/* An alpha on its way: found first and read later, so that several cache misses overlap. It comes
- * from the texture's full resolution, so that leaves neither thin out nor swell with distance. */
-typedef struct gn_alpha {
-    gn_vf factor;
-    gn_quad quad;
-} gn_alpha;
+/* An alpha is found in three steps, which a caller can take for many vectors in turn, so that cache
+ * misses overlap. It comes from the texture's full resolution, so that leaves neither thin out nor
+ * swell with distance. */
+typedef struct gn_alpha_site {
+    gn_vf factor, u, v;
+} gn_alpha_site;
 
 GN_INLINE gn_vf gn_stencil_at(const gn_piece *piece, int which, gn_vi triangle, gn_vf x, gn_vf y,
                               gn_vf factor)
@@ -28,33 +28,39 @@ GN_INLINE gn_vf gn_stencil_at(const gn_piece *piece, int which, gn_vi triangle, 
     return (x * s[0] + s[2] + y * s[1]) * factor + s[3];
 }
 
-GN_INLINE void gn_alpha_find(gn_alpha *alpha, const gn_piece *piece, gn_vi triangle, gn_vf x,
-                             gn_vf y)
+GN_INLINE gn_alpha_site gn_alpha_site_at(const gn_piece *piece, gn_vi triangle, gn_vf x, gn_vf y)
 {
     const gn_opacity *o = piece->opacity;
-    *alpha = (gn_alpha){.factor = gn_splat(o->alpha)};
+    gn_alpha_site site = {.factor = gn_splat(o->alpha)};
     if (!o->alphas && !o->colors)
-        return;
+        return site;
     const gn_vf w = 1.0f / gn_stencil_at(piece, GN_STENCIL_DIVISOR, triangle, x, y, gn_splat(1));
     if (o->colors)
-        alpha->factor *= gn_stencil_at(piece, GN_STENCIL_ALPHA, triangle, x, y, w);
-    if (o->alphas)
-        gn_quad_locate(
-            &alpha->quad, &o->sampler, gn_splati(0), gn_splati(o->width), gn_splati(o->height),
-            gn_splati(-1),
-            gn_wrapped(gn_stencil_at(piece, GN_STENCIL_U, triangle, x, y, w), o->sampler.wrap_u),
-            gn_wrapped(gn_stencil_at(piece, GN_STENCIL_V, triangle, x, y, w), o->sampler.wrap_v));
+        site.factor *= gn_stencil_at(piece, GN_STENCIL_ALPHA, triangle, x, y, w);
+    site.u = gn_stencil_at(piece, GN_STENCIL_U, triangle, x, y, w);
+    site.v = gn_stencil_at(piece, GN_STENCIL_V, triangle, x, y, w);
+    return site;
+}
+
+GN_INLINE void gn_alpha_locate(const gn_opacity *o, const gn_alpha_site *site, gn_quad *quad)
+{
+    gn_quad_locate(quad, &o->sampler, gn_splati(0), gn_splati(o->width), gn_splati(o->height),
+                   gn_splati(-1), gn_wrapped(site->u, o->sampler.wrap_u),
+                   gn_wrapped(site->v, o->sampler.wrap_v));
+    for (int lane = 0; o->alphas && lane < GN_LANES; lane++) {
+        __builtin_prefetch(o->alphas + quad->top[lane]);
+        __builtin_prefetch(o->alphas + quad->bottom[lane]);
+    }
 }
 
 /* From 0 to 255. */
-GN_INLINE gn_vf gn_alpha_read(const gn_alpha *alpha, const gn_opacity *o)
+GN_INLINE gn_vf gn_alpha_read(const gn_opacity *o, const gn_alpha_site *site, const gn_quad *quad)
 {
     if (!o->alphas)
-        return alpha->factor * 255.0f;
-    const gn_vi top = gn_gather_bytes(o->alphas, alpha->quad.top),
-                bottom = gn_gather_bytes(o->alphas, alpha->quad.bottom);
-    return alpha->factor *
-           gn_quad_mix(&alpha->quad,
-                       (const gn_vf[]){gn_field(top, 0, 8), gn_field(top, 8, 8),
-                                       gn_field(bottom, 0, 8), gn_field(bottom, 8, 8)});
+        return site->factor * 255.0f;
+    const gn_vi top = gn_gather_bytes(o->alphas, quad->top),
+                bottom = gn_gather_bytes(o->alphas, quad->bottom);
+    const gn_vf upper = gn_mix(gn_field(top, 0, 8), gn_field(top, 8, 8), quad->across),
+                lower = gn_mix(gn_field(bottom, 0, 8), gn_field(bottom, 8, 8), quad->across);
+    return site->factor * gn_mix(upper, lower, quad->down);
 }

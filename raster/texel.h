@@ -44,10 +44,3 @@ GN_INLINE void gn_quad_locate(gn_quad *quad, const gn_sampler *sampler, gn_vi st
     quad->top = start + x + y * (width + 1);
     quad->bottom = quad->top + (width + 1);
 }
-
-/* The values are the top two, then the bottom two. */
-GN_INLINE gn_vf gn_quad_mix(const gn_quad *quad, const gn_vf values[4])
-{
-    return gn_mix(gn_mix(values[0], values[1], quad->across),
-                  gn_mix(values[2], values[3], quad->across), quad->down);
-}

@@ -143,7 +143,7 @@ static bool draw_band(gn_band *band, gn_error *err)
 static int tile_size_for(int width, int height, int samples)
 {
     const bool large = (size_t)width * height > 400000;
-    return large && samples <= 2 ? 128 : 64;
+    return large && samples <= 4 ? 128 : 64;
 }
 
 static bool draw_sight(gn_renderer *r, const gn_frame_desc *frame, gn_sight sight, gn_error *err)

@@ -4,7 +4,7 @@
 
 /* A texel appears on the screen from half this many pixels wide to this many. */
 #define TEXEL_PIXELS 1.45f
-#define LONGEST_RUN 4
+#define LONGEST_RUN 8
 #define HIGHEST_RELIEF 16       /* in texels; above it, a hull would ask for far too many */
 #define COARSEST_PERSPECTIVE 13 /* the level with 128 texels across a cube's face */
 

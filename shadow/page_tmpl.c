@@ -57,6 +57,8 @@ void gn_page_draw(gn_page *page)
     GN_EACH_FOOTPRINT (f, page) {
         ask_for_blocks(page, f);
         __builtin_prefetch(f->patch);
+        __builtin_prefetch(reader_ - 8);
+        gn_prefetch(f + 2, sizeof *f);
         own_id = own_id == UINT32_MAX || own_id == f->id ? f->id : 0;
     }
     if (own_id == UINT32_MAX)

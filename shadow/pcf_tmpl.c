@@ -132,13 +132,11 @@ static gn_verdict judge_by_blocks(gn_page *page, const gn_footprint *f)
     bool lit = true, dark = page->sweep->job.plan->desc.mode != GN_SHADOW_VARIANCE;
     for (int row = blocks.top; row <= blocks.bottom && (lit || dark); row++) {
         const uint32_t suspects = gn_page_suspects(page, f, blocks, row);
-        dark &= suspects == gn_rect_columns(blocks);
-        GN_EACH_BIT (column, suspects) {
-
-            gn_tile_measure(page->tile, (int)column, row);
-            lit &= page->tile->near[row][column] <= far;
-            dark &= page->tile->far[row][column] > near;
-        }
+        GN_EACH_BIT (column, suspects & page->tile->stale[row])
+            gn_block_measure(page->tile, (int)column, row);
+        lit &= !(suspects & gn_blocks_nearer(page->tile->near[row], gn_splat(far)));
+        dark &= (suspects & gn_blocks_nearer(page->tile->far[row], gn_splat(near))) ==
+                gn_rect_columns(blocks);
     }
     return lit ? GN_LIT : dark ? GN_DARK : GN_MIXED;
 }

@@ -247,12 +247,15 @@ static bool settle(gn_page *page, gn_footprint *footprint)
         return widest < 0;
     footprint->penumbra = GN_CLAMP(widest, NARROWEST, WIDEST);
     const float reach = footprint->penumbra + 1;
-    if ((widest <= WIDEST || f->last) && is_covered(page, footprint, reach)) {
-        gn_page_darken(page, footprint);
-        return true;
+    const bool in_slice = widest <= WIDEST || f->last;
+    gn_verdict verdict = GN_DARK;
+    if (!in_slice || !is_covered(page, footprint, reach)) {
+        gn_page_open(page, footprint, reach);
+        verdict = gn_flat_compare(page, footprint, reach, NULL);
     }
-    gn_page_open(page, footprint, reach);
-    return gn_flat_compare(page, footprint, reach, NULL) == GN_LIT;
+    if (verdict == GN_DARK && in_slice)
+        gn_page_darken(page, footprint);
+    return verdict == GN_LIT || (verdict == GN_DARK && in_slice);
 }
 
 static void resolve(gn_page *page)
@@ -271,15 +274,21 @@ static void count_group(const void *context, const gn_group *group)
 {
     const counting *c = context;
     const int taps = c->job->plan->desc.samples;
-    if (!gn_job_reaches(c->job, group->center, group->radius))
-        return;
-    for (size_t i = group->first; i < group->first + group->padded; i += GN_LANES) {
-        gn_vi lit = {0};
-        for (int first = 0; first < taps; first += 8) {
-            const gn_vi bits = gn_load_bytes(c->bits + first / 8 * c->job->receivers->padded + i);
-            lit += gn_popcount(bits & ((1 << GN_MIN(taps - first, 8)) - 1));
+    const size_t stride = c->job->receivers->padded;
+    GN_EACH (const gn_patch, patch, &group->patches) {
+        const size_t start = group->first + patch->first;
+        bool lit = true;
+        for (int first = 0; first < taps && lit; first += 8)
+            lit = gn_bytes_are(c->bits + first / 8 * stride + start, patch->padded, 255);
+        if (lit)
+            memset(c->visibility + start, 255, patch->padded);
+        for (size_t i = start; !lit && i < start + patch->padded; i += GN_LANES) {
+            gn_vi count = {0};
+            for (int first = 0; first < taps; first += 8)
+                count += gn_popcount(gn_load_bytes(c->bits + first / 8 * stride + i) &
+                                     ((1 << GN_MIN(taps - first, 8)) - 1));
+            gn_store_bytes(c->visibility + i, gn_round(gn_to_float(count) * (255 / (float)taps)));
         }
-        gn_store_bytes(c->visibility + i, gn_round(gn_to_float(lit) * (255 / (float)taps)));
     }
 }
 

@@ -6,7 +6,7 @@
 /* A neighbour that differs by more is taken to lie across an edge. */
 enum { GRAIN = 56 };
 
-enum { MARGIN = 4 }; /* on the left: a whole word, since rows are read in words */
+enum { MARGIN = 1 };
 
 typedef struct smoothing {
     const gn_shadow_job *job;
@@ -21,34 +21,40 @@ static uint8_t *corner_of(const smoothing *s, const gn_patch *patch)
            MARGIN;
 }
 
+static void spread_patch(const gn_patch *patch, const uint8_t *values, uint8_t *corner, int pitch)
+{
+    for (ptrdiff_t row = 0; patch->whole && row < GN_BLOCK_HEIGHT; row++)
+        memcpy(corner + row * pitch, values + row * GN_BLOCK_WIDTH, GN_BLOCK_WIDTH);
+    const int count = patch->whole ? 0 : patch->count;
+    int32_t places[GN_PATCH_FRAGMENTS];
+    for (int i = 0; i < count; i += GN_LANES) {
+        const gn_vi place = gn_patch_word(patch, GN_WORD_PLACE, i);
+        gn_storei(places + i, (place >> 12 & 7) * pitch + (place >> 4 & 15));
+    }
+    for (int i = 0; i < count; i++)
+        corner[places[i]] = values[i];
+}
+
 static void spread_group(const void *context, const gn_group *group)
 {
     const smoothing *s = context;
     GN_EACH (const gn_patch, patch, &group->patches) {
         const uint8_t *values = s->visibility + group->first + patch->first;
-        uint8_t *corner = corner_of(s, patch);
-        if (patch->layer > 0)
-            continue;
-        for (ptrdiff_t row = 0; patch->whole && row < GN_BLOCK_HEIGHT; row++)
-            memcpy(corner + row * s->pitch, values + row * GN_BLOCK_WIDTH, GN_BLOCK_WIDTH);
-        for (int i = 0; !patch->whole && i < patch->count; i++)
-            corner[(patch->words[i] >> 12 & 7) * s->pitch + (patch->words[i] >> 4 & 15)] =
-                values[i];
+        if (patch + 2 < group->patches.items + group->patches.count && !patch[2].whole)
+            gn_patch_prefetch(patch + 2, GN_WORD_PLACE);
+        /* The picture starts out lit, but a patch may have to cover another's samples. */
+        if (patch->layer == 0 && !(patch->whole && gn_bytes_are(values, patch->padded, 255)))
+            spread_patch(patch, values, corner_of(s, patch), s->pitch);
     }
 }
 
 GN_INLINE gn_vi smoothed(const smoothing *s, const gn_patch *patch, int i, gn_vi own)
 {
     const gn_vi pixel = gn_pixel_of_place(gn_patch_place(patch, i));
-    const gn_vi at =
-        (pixel >> 4) * s->pitch + (pixel & 15) + (MARGIN - 1); /* of the left neighbour */
+    const gn_vi at = (pixel >> 4) * s->pitch + (pixel & 15); /* of the left neighbour */
     gn_vi sum = {0}, count = {0};
     for (ptrdiff_t row = -1; row <= 1; row++) {
-        gn_vi words[2];
-        gn_gather2(corner_of(s, patch) + row * s->pitch - MARGIN, at >> 2, words);
-        const gn_vu shift = (gn_vu)(at & 3) << 3;
-        const gn_vi three =
-            (gn_vi)((gn_vu)words[0] >> shift | (gn_vu)words[1] << 8 << (24 - shift));
+        const gn_vi three = gn_gather_bytes(corner_of(s, patch) + row * s->pitch - MARGIN, at);
         for (int k = 0; k < 3; k++) {
             const gn_vi value = row == 0 && k == 1 ? own : three >> 8 * k & 255;
             const gn_vmask alike = gn_maxi(value - own, own - value) <= GRAIN;

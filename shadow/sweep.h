@@ -155,7 +155,7 @@ GN_INLINE uint32_t gn_page_suspects(const gn_page *page, const gn_footprint *f, 
     const uint32_t columns = gn_rect_columns(blocks);
     const int32_t own = page->sweep->job.plan->bias.plane ? (int32_t)f->id : 0;
     uint32_t harmless = 0;
-    for (int first = blocks.left & -GN_LANES; first <= blocks.right; first += GN_LANES) {
+    for (int first = 0; first < GN_TILE_COLUMNS; first += GN_LANES) {
         const gn_vi owner = gn_loadi(&page->tile->owner[row][first]);
         harmless |= gn_bits((owner == 0) | (owner == own)) << first;
     }
