@@ -29,26 +29,40 @@ static void make_squares(gn_piece *piece, squares *out)
     piece->vertex_count *= 4;
 }
 
-GN_INLINE void project_vertices(gn_piece *piece, bool perspective)
+/* Returns whether any needs clipping. The planes that they are outside of are found only
+ * `with_planes`. */
+GN_INLINE bool project_vertices(gn_piece *piece, bool perspective, bool with_planes)
 {
     const gn_matrix to_clip = piece->to_clip_rounded;
     const float *positions = piece->positions; /* the last vector reads on into what follows */
     const float size = (float)piece->tile->size, nearest = piece->view->nearest;
-
-    for (int i = 0; i < piece->vertex_count; i += GN_LANES) {
+    const int count = piece->vertex_count;
+    gn_vmask unsafe = {0};
+    for (int i = 0; i < count; i += GN_LANES) {
         const gn_v3 p =
             gn_matrix_point(&to_clip, gn_v3_gather(positions + 3 * (size_t)i, gn_ramp(0)));
         const gn_vf w = perspective ? p.z : gn_splat(1), per_w = 1.0f / w;
         const gn_vmask cut = perspective ? w * nearest < 1.0f : -p.z > nearest;
         const gn_vmask safe =
             ~cut & (gn_max(gn_abs(p.x), gn_abs(p.y)) < w * (float)(GN_GUARD_BAND - 16));
-        const gn_vi flags = ((p.x < 0.0f) & GN_OUT_LEFT) | ((p.x > w * size) & GN_OUT_RIGHT) |
-                            ((p.y < 0.0f) & GN_OUT_TOP) | ((p.y > w * size) & GN_OUT_BOTTOM) |
-                            (cut & GN_OUT_NEAR) | (~safe & GN_NEEDS_CLIP);
-        const gn_vf out[4] = {gn_select(safe, p.x * per_w, gn_splat(-2 * GN_GUARD_BAND)),
-                              gn_keep(safe, p.y * per_w), perspective ? per_w : -p.z, (gn_vf)flags};
+        unsafe |= ~safe & (gn_ramp(i) < count);
+        gn_vf out[4] = {p.x * per_w, p.y * per_w, perspective ? per_w : -p.z, gn_splat(0)};
+        if (with_planes) {
+            out[0] = gn_select(safe, out[0], gn_splat(-2 * GN_GUARD_BAND));
+            out[1] = gn_keep(safe, out[1]);
+            out[3] = (gn_vf)(((p.x < 0.0f) & GN_OUT_LEFT) | ((p.x > w * size) & GN_OUT_RIGHT) |
+                             ((p.y < 0.0f) & GN_OUT_TOP) | ((p.y > w * size) & GN_OUT_BOTTOM) |
+                             (cut & GN_OUT_NEAR) | (~safe & GN_NEEDS_CLIP));
+        }
         gn_store4(piece->projected + 4 * (size_t)i, out);
     }
+    return gn_any(unsafe);
+}
+
+GN_INLINE void project(gn_piece *piece, bool perspective)
+{
+    if (project_vertices(piece, perspective, false))
+        project_vertices(piece, perspective, true);
 }
 
 GN_INLINE void pick(gn_picks *picks, gn_vmask which, gn_vi numbers)
@@ -136,9 +150,9 @@ void gn_piece_draw(gn_piece *piece)
     else
         piece->corners = geometry->corners + piece->cluster->first_triangle;
     if (piece->view->perspective)
-        project_vertices(piece, true);
+        project(piece, true);
     else
-        project_vertices(piece, false);
+        project(piece, false);
 
     sizes by;
     classify(piece, &by);
