@@ -97,8 +97,8 @@ GN_INLINE void gn_extract(gn_vi v, size_t lanes[8])
     }
 }
 
-/* The gather instruction is slower than this on AMD's processors, and on many of Intel's since
- * 2023. */
+/* Loads and blends keep up with the gather instruction on AMD's processors, and are spared the
+ * microcode that slows it on many of Intel's. */
 GN_INLINE gn_vi gn_gather_scaled(const uint8_t *bytes, gn_vi index, size_t scale)
 {
     size_t at[8];

@@ -62,6 +62,18 @@ GN_INLINE gn_v3 gn_v3_negate_where(gn_vmask mask, gn_v3 v)
                    gn_negate_where(mask, v.z)};
 }
 
+GN_INLINE gn_v3 gn_v3_select(gn_vmask mask, gn_v3 yes, gn_v3 no)
+{
+    return (gn_v3){gn_select(mask, yes.x, no.x), gn_select(mask, yes.y, no.y),
+                   gn_select(mask, yes.z, no.z)};
+}
+
+GN_INLINE gn_v3 gn_v3_permute(gn_v3 v, gn_vi lanes)
+{
+    return (gn_v3){(gn_vf)gn_permute((gn_vi)v.x, lanes), (gn_vf)gn_permute((gn_vi)v.y, lanes),
+                   (gn_vf)gn_permute((gn_vi)v.z, lanes)};
+}
+
 GN_INLINE gn_vf gn_v3_dot(gn_v3 a, gn_v3 b)
 {
     return a.x * b.x + a.y * b.y + a.z * b.z;

@@ -11,10 +11,11 @@ kernel_sources += files(
   'block_tmpl.c',
   'clip_tmpl.c',
   'draw_tmpl.c',
-  'fill_tmpl.c',
   'hits_tmpl.c',
+  'large_tmpl.c',
   'piece_tmpl.c',
   'probe_tmpl.c',
+  'small_tmpl.c',
   'stencil_tmpl.c',
   'tiny_tmpl.c',
 )

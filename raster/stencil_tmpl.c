@@ -19,10 +19,8 @@ void gn_stencils_prepare(gn_piece *piece)
     for (int i = 0; (o->alphas || o->colors) && i < count; i += GN_LANES) {
         const gn_vi corners = gn_loadi(piece->corners + i) & (gn_ramp(i) < count);
         const gn_vi vertices[3] = {corners & 255, corners >> 8 & 255, corners >> 16};
-        const gn_v3 origin = gn_v3_gather(piece->positions, vertices[0]);
-        const gn_v3 edges[2] = {gn_v3_sub(gn_v3_gather(piece->positions, vertices[1]), origin),
-                                gn_v3_sub(gn_v3_gather(piece->positions, vertices[2]), origin)};
-        gn_v3 rows[3];
+        gn_v3 edges[2], rows[3];
+        const gn_v3 origin = gn_triangle_edges(piece->positions, vertices, edges);
         gn_weight_rows(&piece->to_clip_rounded, piece->view->perspective, origin, edges, rows);
         gn_vf values[GN_STENCIL_DIVISOR][3];
         for (int k = 0; k < 3; k++) {

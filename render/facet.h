@@ -1,6 +1,7 @@
 /* From a fragment's triangle id back to its triangle, and its place on that. */
 #pragma once
 
+#include "raster/weights.h"
 #include "render/setup.h"
 #include "shadow/fragment.h"
 
@@ -76,15 +77,4 @@ GN_INLINE void gn_columns_set(gn_column *columns, int v, gn_v3 value)
     columns[0][v] = value.x;
     columns[1][v] = value.y;
     columns[2][v] = value.z;
-}
-
-/* Returns vertex 0 of the triangles of vector `d`. The edges run from there to vertices 1 and 2.
- * All are in the mesh's space. */
-GN_INLINE gn_v3 gn_facets_edges(const gn_facets *facets, int d, const float *positions,
-                                gn_v3 edges[2])
-{
-    const gn_v3 origin = gn_v3_gather(positions, facets->vertices[d][0]);
-    for (int k = 0; k < 2; k++)
-        edges[k] = gn_v3_sub(gn_v3_gather(positions, facets->vertices[d][k + 1]), origin);
-    return origin;
 }

@@ -1,7 +1,5 @@
 #include "render/facet.h"
 
-#include "raster/weights.h"
-
 /* Calls a kernel with the way of dealing as a constant. */
 #define BY_DEALING(facets, kernel, ...)                                                            \
     ((facets)->dealing == GN_DEAL_ONE   ? kernel(GN_DEAL_ONE, __VA_ARGS__)                         \
@@ -21,15 +19,8 @@ static void find_vertices(gn_facets *restrict facets, const gn_item *item, const
     facets->dealing = patch->id ? GN_DEAL_ONE : patch->few ? GN_DEAL_FEW : GN_DEAL_MANY;
     for (int v = 0; patch->few && v < facets->vectors; v++)
         facets->lanes[v] = gn_patch_word(patch, GN_WORD_ID, v * GN_LANES);
-    const gn_geometry *geometry = &item->mesh->geometry;
-    for (int d = 0; d < facets->distinct; d++) {
-        const gn_vi corners =
-            geometry->corners ? gn_gather(geometry->corners, triangles[d]) : gn_splati(0);
-        const gn_vi base =
-            geometry->corners ? gn_gather(geometry->bases, triangles[d]) : triangles[d] >> 1;
-        for (int k = 0; k < 3; k++)
-            facets->vertices[d][k] = base + (corners >> 8 * k & 255);
-    }
+    for (int d = 0; d < facets->distinct; d++)
+        gn_triangle_vertices(&item->mesh->geometry, triangles[d], facets->vertices[d]);
 }
 
 /* These misses then overlap with the positions'. Neighbouring triangles mostly have neighbouring
@@ -56,13 +47,11 @@ GN_INLINE void weigh(gn_dealing dealing, gn_facets *restrict facets, gn_column *
     gn_column divisors;
     for (int v = 0; v < facets->vectors; v++) {
         const gn_v3 ray = gn_patch_ray(lens, patch, v * GN_LANES);
-        gn_vf sums[3], per_u[3], per_v[3];
-        for (int k = 0; k < 3; k++) {
-            per_u[k] = dealt(dealing, facets, rows[3 * k], v);
-            per_v[k] = dealt(dealing, facets, rows[3 * k + 1], v);
-            sums[k] =
-                ray.x * per_u[k] + dealt(dealing, facets, rows[3 * k + 2], v) + ray.y * per_v[k];
-        }
+        gn_vf sums[3];
+        for (size_t k = 0; k < 3; k++)
+            sums[k] = ray.x * dealt(dealing, facets, rows[3 * k], v) +
+                      dealt(dealing, facets, rows[3 * k + 2], v) +
+                      ray.y * dealt(dealing, facets, rows[3 * k + 1], v);
         facets->weights[v] = (gn_weights){sums[0], sums[1]};
         divisors[v] = sums[2];
     }
@@ -98,7 +87,8 @@ void gn_facets_find(gn_facets *restrict facets, const gn_setup *setup, const gn_
     prefetch_attributes(facets, item->mesh, with_changes);
     gn_v3 corners[GN_PATCH_VECTORS][3];
     for (int d = 0; d < facets->distinct; d++)
-        corners[d][0] = gn_facets_edges(facets, d, item->mesh->geometry.positions, &corners[d][1]);
+        corners[d][0] =
+            gn_triangle_edges(item->mesh->geometry.positions, facets->vertices[d], &corners[d][1]);
     gn_column rows[9];
     for (int d = 0; d < facets->distinct; d++) {
         gn_v3 found[3];

@@ -158,8 +158,8 @@ static bool reflect_pbr(gn_surface *restrict s, shining *restrict sh)
     find_half_angles(s, sh, &s->at, true);
     gn_vf lobes[GN_PATCH_VECTORS];
     for (int v = 0; v < s->vectors; v++) {
-        const gn_vf alpha = gn_at_least(s->roughness[v] * s->roughness[v], 0.008f), nl = sh->nl[v],
-                    nv = sh->nv[v];
+        const gn_vf alpha = gn_at_least(s->roughness[v] * s->roughness[v], GN_LEAST_ALPHA),
+                    nl = sh->nl[v], nv = sh->nv[v];
         const gn_vf nh = gn_at_least(sh->nh[v], 0),
                     spread = nh * nh * (alpha * alpha - 1.0f) + 1.0f;
         lobes[v] =

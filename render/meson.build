@@ -19,5 +19,6 @@ kernel_sources += files(
   'sample_tmpl.c',
   'sparse_tmpl.c',
   'surface_tmpl.c',
+  'tangents_tmpl.c',
   'visibility_tmpl.c',
 )

@@ -1,5 +1,8 @@
 #include "render/normals.h"
 
+/* A transform that widens angles by more would bring out the rounding of a tilt. */
+#define MOST_SKEW 64
+
 GN_INLINE gn_v3 from_octahedron(gn_vi word)
 {
     const gn_vf x = gn_to_float((gn_vi)((gn_vu)word << 16) >> 16), y = gn_to_float(word >> 16);
@@ -18,33 +21,36 @@ GN_INLINE void face_the_camera(const gn_lens *lens, const gn_patch *patch, int v
     }
 }
 
-/* A triangle's side does not depend on the ray, so any ray that meets it tells. Mostly the block's
- * corners agree. */
-static void show_seen_sides(const gn_setup *setup, const gn_patch *patch, const gn_vi *triangles,
-                            gn_faces *restrict faces)
+/* Of the side that the camera sees. */
+static gn_v3 from_vertices(const gn_item *item, bool perspective, gn_vi triangles)
 {
-    const gn_lens *lens = &setup->stage.lens;
-    const gn_item *item = &setup->items.items[patch->draw];
-    const gn_geometry *geometry = &item->mesh->geometry;
-    const float half_x = lens->perspective ? lens->per_x * (GN_BLOCK_WIDTH / 2.0f) : 0,
-                half_y = lens->perspective ? lens->per_y * (GN_BLOCK_HEIGHT / 2.0f) : 0;
-    const float ray[3] = {
-        lens->perspective ? (float)patch->x * lens->per_x + lens->left + half_x : 0,
-        lens->perspective ? (float)patch->y * lens->per_y + lens->top + half_y : 0, 1};
+    gn_vi vertices[3];
+    gn_v3 edges[2];
+    gn_triangle_vertices(&item->mesh->geometry, triangles, vertices);
+    const gn_v3 origin = gn_triangle_edges(item->mesh->geometry.positions, vertices, edges);
+    const gn_v3 normal = gn_v3_normalize(gn_v3_cross(gn_matrix_vector(&item->to_camera, edges[0]),
+                                                     gn_matrix_vector(&item->to_camera, edges[1])));
+    const gn_vf away =
+        perspective ? gn_v3_dot(normal, gn_matrix_point(&item->to_camera, origin)) : normal.z;
+    return gn_v3_negate_where(away > 0.0f, normal);
+}
+
+/* Any ray that meets a triangle tells which side is seen. Mostly all of the block's rays agree. */
+static void show_seen_sides(const gn_lens *lens, const gn_item *item, const gn_patch *patch,
+                            const gn_vi *triangles, gn_faces *restrict faces)
+{
+    const float width = lens->perspective ? lens->per_x * (GN_BLOCK_WIDTH / 2.0f) : 0;
+    const float height = lens->perspective ? lens->per_y * (GN_BLOCK_HEIGHT / 2.0f) : 0;
+    const float u = lens->perspective ? (float)patch->x * lens->per_x + lens->left + width : 0;
+    const float v = lens->perspective ? (float)patch->y * lens->per_y + lens->top + height : 0;
     for (int d = 0; d < faces->distinct; d++) {
         const gn_v3 n = faces->normals[d];
-        gn_vf away = gn_v3_dot(n, gn_v3_splat(ray));
-        const gn_vmask unsure = gn_abs(away) < gn_abs(n.x) * half_x + gn_abs(n.y) * half_y;
-        if (gn_any(unsure)) {
-            const gn_vi vertex = gn_gather(geometry->bases, triangles[d]) +
-                                 (gn_gather(geometry->corners, triangles[d]) & 255);
-            away =
-                gn_select(unsure,
-                          gn_v3_dot(n, gn_matrix_point(&item->to_camera,
-                                                       gn_v3_gather(geometry->positions, vertex))),
-                          away);
-        }
+        const gn_vf away = n.x * u + n.y * v + n.z;
+        const gn_vmask unsure = gn_abs(away) < gn_abs(n.x) * width + gn_abs(n.y) * height;
         faces->normals[d] = gn_v3_negate_where(away > 0.0f, n);
+        if (gn_any(unsure))
+            faces->normals[d] =
+                gn_v3_select(unsure, from_vertices(item, true, triangles[d]), faces->normals[d]);
     }
 }
 
@@ -65,26 +71,27 @@ void gn_patch_faces(const gn_setup *setup, const gn_patch *patch, gn_faces *rest
         faces->normals[d] = gn_v3_normalize(faces->normals[d]);
     faces->bend = GN_MIN(gn_highest((gn_vf)bend) * item->skew, 2);
     faces->relief = GN_MIN(gn_highest((gn_vf)relief) * item->scale, 1);
-    if (!item->front_only)
-        show_seen_sides(setup, patch, triangles, faces);
+    if (item->skew > MOST_SKEW)
+        for (int d = 0; d < count; d++)
+            faces->normals[d] = from_vertices(item, setup->stage.lens.perspective, triangles[d]);
+    else if (!item->front_only)
+        show_seen_sides(&setup->stage.lens, item, patch, triangles, faces);
 }
 
 static void shade_flat(const gn_setup *setup, const gn_patch *patch, gn_v3 *restrict normals)
 {
-    gn_faces faces;
-    faces.normals[0] = gn_v3_splat(patch->normal);
-    const bool one = patch->planar || patch->id || patch->thickness > 0;
-    if (!one)
-        gn_patch_faces(setup, patch, &faces);
-    for (int v = 0; v < patch->padded / GN_LANES; v++) {
-        const gn_v3 n = faces.normals[one || patch->few ? 0 : v];
-        const gn_vi lanes =
-            !one && patch->few ? gn_patch_word(patch, GN_WORD_ID, v * GN_LANES) : gn_ramp(0);
-        normals[v] = one ? n
-                         : (gn_v3){(gn_vf)gn_permute((gn_vi)n.x, lanes),
-                                   (gn_vf)gn_permute((gn_vi)n.y, lanes),
-                                   (gn_vf)gn_permute((gn_vi)n.z, lanes)};
+    const int vectors = patch->padded / GN_LANES;
+    if (patch->planar || patch->id || patch->thickness > 0) {
+        for (int v = 0; v < vectors; v++)
+            normals[v] = gn_v3_splat(patch->normal);
+        return;
     }
+    gn_faces faces;
+    gn_patch_faces(setup, patch, &faces);
+    for (int v = 0; v < vectors; v++)
+        normals[v] = patch->few ? gn_v3_permute(faces.normals[0],
+                                                gn_patch_word(patch, GN_WORD_ID, v * GN_LANES))
+                                : faces.normals[v];
 }
 
 void gn_patch_smooth(const gn_setup *setup, const gn_patch *patch, const gn_facets *facets,
@@ -118,7 +125,7 @@ void gn_patch_relief(const void *setup, const gn_patch *patch, float *reliefs)
     gn_column heights[6]; /* of the plane at vertex k, over the next vertex and the one after */
     for (int d = 0; d < facets.distinct; d++) {
         gn_v3 corners[3] = {0};
-        gn_facets_edges(&facets, d, item->mesh->geometry.positions, corners + 1);
+        gn_triangle_edges(item->mesh->geometry.positions, facets.vertices[d], corners + 1);
         for (int k = 0; k < 3; k++) {
             const gn_v3 normal = gn_v3_gather(item->mesh->normals, facets.vertices[d][k]);
             for (int step = 0; step < 2; step++)

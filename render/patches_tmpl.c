@@ -127,8 +127,7 @@ static gn_patch *begin_patch(gn_collector *c, gn_rect block, int count)
         return NULL;
     }
     gn_patch *patch = &group->patches.items[group->patches.count++];
-    __builtin_prefetch((char *)patch + 4 * sizeof *patch, 1);
-    __builtin_prefetch((char *)patch + 4 * sizeof *patch + 64, 1);
+    gn_prefetch(patch + 4, sizeof *patch);
     *patch = (gn_patch){.x = (uint16_t)block.left,
                         .y = (uint16_t)block.top,
                         .count = (uint8_t)count,

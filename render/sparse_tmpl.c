@@ -15,8 +15,18 @@ static float squared_angle(const gn_patch *patch, const float from[3])
     return patch->radius * patch->radius / (x * x + y * y + z * z);
 }
 
+/* One over the square of the angle within which a highlight shows. That of PBR has wide skirts. */
+static float sharpness_of(const gn_surface *s)
+{
+    const gn_material *m = s->item->material;
+    if (s->band->frame->settings.shading != GN_SHADING_PBR)
+        return m->specular > 0 ? m->shininess : 0;
+    const float skirts = 4 * GN_MAX(m->roughness * m->roughness, GN_LEAST_ALPHA);
+    return 1 / (skirts * skirts);
+}
+
 /* A change that runs across the block shows at its sides. What could fit within it is a small cone
- * of light, the glow under a lamp, or a Phong highlight: that of PBR has wide skirts. */
+ * of light, the glow under a lamp, or a highlight. */
 bool gn_sparse_suits(const gn_surface *s)
 {
     const gn_patch *patch = s->patch;
@@ -24,7 +34,7 @@ bool gn_sparse_suits(const gn_surface *s)
         return false;
     const float from_eye =
         s->band->receivers.lens.perspective ? squared_angle(patch, (const float[]){0, 0, 0}) : 0;
-    const float sharpness = s->item->faintest <= 1 ? s->item->material->shininess : 0;
+    const float sharpness = sharpness_of(s);
     for (size_t i = 0; i < s->beam_count; i++) {
         const gn_lamp *lamp = s->beams[i].lamp;
         const float from_lamp = lamp->plan.perspective ? squared_angle(patch, lamp->position) : 0;

@@ -9,6 +9,9 @@
 #define gn_surface_reflect_environment GN_FN(gn_surface_reflect_environment)
 #define gn_surface_light GN_FN(gn_surface_light)
 
+/* Of the squared roughness: a light without a size would not show in a perfect mirror. */
+#define GN_LEAST_ALPHA 0.008f
+
 /* Points to be lit. */
 typedef struct gn_spots {
     gn_v3 position[GN_PATCH_VECTORS], normal[GN_PATCH_VECTORS];

@@ -17,8 +17,7 @@ GN_INLINE gn_v3 gn_tonemap_neutral(gn_v3 c)
     const gn_vf paling = 1.0f - 1.0f / (0.15f * (peak - compressed) + 1.0f);
     const gn_v3 mapped =
         gn_v3_mix(gn_v3_scale(c, compressed / peak), gn_v3_grey(compressed), paling);
-    return (gn_v3){gn_select(bright, mapped.x, c.x), gn_select(bright, mapped.y, c.y),
-                   gn_select(bright, mapped.z, c.z)};
+    return gn_v3_select(bright, mapped, c);
 }
 
 GN_INLINE gn_vf gn_tonemap_channel(gn_tonemap tonemap, gn_vf x)

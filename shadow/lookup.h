@@ -4,9 +4,6 @@
 #include "shadow/disc.h"
 #include "shadow/sweep.h"
 
-/* Light that grazes more than this counts as this steep, which bounds the bias. */
-#define GN_LEAST_FACING 0.12f
-
 /* Below this much `facing`, lookups start to move to the smooth surface. */
 #define GN_TERMINATOR 0.15f
 

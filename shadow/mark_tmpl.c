@@ -1,71 +1,9 @@
-/* Finds where each patch falls in a light's maps, and at what resolution. */
+/* Finds where each patch falls in a light's maps. */
 #include "base/vec.h"
 #include "shadow/lookup.h"
 
-/* A texel appears on the screen from half this many pixels wide to this many. */
-#define TEXEL_PIXELS 1.45f
 #define LONGEST_RUN 8
-#define HIGHEST_RELIEF 16       /* in texels; above it, a hull would ask for far too many */
-#define COARSEST_PERSPECTIVE 13 /* the level with 128 texels across a cube's face */
-
-typedef struct point {
-    float x, y, z;
-} point;
-
-static point in_face(const gn_matrix *to_face, const float v[3], float w)
-{
-    const float(*m)[4] = to_face->m;
-    return (point){m[0][0] * v[0] + m[0][1] * v[1] + m[0][2] * v[2] + m[0][3] * w,
-                   m[1][0] * v[0] + m[1][1] * v[1] + m[1][2] * v[2] + m[1][3] * w,
-                   m[2][0] * v[0] + m[2][1] * v[1] + m[2][2] * v[2] + m[2][3] * w};
-}
-
-static float dot(point a, point b)
-{
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
-/* A step across the light's rays lands on the surface stretched by 1 / N.L and is seen
- * foreshortened. The two singular values of that map have the mean square
- *     (1 - (V.L)^2) / (2 (N.L)^2) + (N.V)(V.L) / N.L. */
-static float squared_stretch(point normal, float spread, point view, point light)
-{
-    const float per_view = 1 / sqrtf(dot(view, view) + FLT_MIN),
-                per_light = 1 / sqrtf(dot(light, light) + FLT_MIN);
-    const float per_normal = 1 / sqrtf(dot(normal, normal) + 1e-6f);
-    const float facing = -dot(normal, light) * per_light * per_normal,
-                nv = -dot(normal, view) * per_view * per_normal;
-    /* What the light barely grazes is too dim to be worth fine texels. */
-    const float nl = facing + spread < GN_LEAST_FACING ? 0.6f : GN_MAX(facing, 0.2f);
-    const float vl = dot(view, light) * per_view * per_light;
-    const float squared = (1 - vl * vl) / (2 * nl * nl) + nv * vl / nl;
-    return GN_CLAMP(squared, 0.25f, 9);
-}
-
-int gn_sweep_level_of(const gn_sweep *sweep, const gn_patch *patch, int face)
-{
-    const gn_plan *plan = sweep->job.plan;
-    if (plan->desc.size)
-        return sweep->coarsen;
-    const gn_lens *lens = &sweep->job.receivers->lens;
-    const gn_matrix *to_face = &sweep->to_face[face];
-    const point p = in_face(to_face, patch->center, 1), ahead = {0, 0, 1};
-    const point view =
-        in_face(to_face, lens->perspective ? patch->center : (const float[]){0, 0, 1}, 0);
-    const float stretch = squared_stretch(in_face(to_face, patch->normal, 0), patch->spread, view,
-                                          plan->perspective ? p : ahead);
-    const float pixel =
-        GN_MIN(lens->per_x, lens->per_y) * (lens->perspective ? patch->center[2] : 1);
-    float texel = GN_MAX(TEXEL_PIXELS * pixel / sqrtf(stretch), patch->center[2] * 0x1p-18f);
-    if (plan->perspective)
-        texel /= GN_MAX(p.z, FLT_MIN);
-    const float levels = GN_CLAMP(texel / (float)plan->faces[face].texel, 1, 0x1p46f);
-    uint32_t bits;
-    memcpy(&bits, &levels, sizeof bits);
-    const int level = (int)(bits >> 23) - 127;
-    return GN_MIN(GN_MIN(level, plan->perspective ? COARSEST_PERSPECTIVE : level) + sweep->coarsen,
-                  GN_LEVELS - 1);
-}
+#define HIGHEST_RELIEF 16 /* in texels; above it, a hull would ask for far too many */
 
 static bool may_touch(const gn_sweep *sweep, const gn_patch *patch, int index)
 {
@@ -76,8 +14,8 @@ static bool may_touch(const gn_sweep *sweep, const gn_patch *patch, int index)
                patch->center[2] - patch->radius <= face->to_depth;
     if (plan->layout != GN_LAYOUT_CUBE)
         return true;
-    const point p = in_face(&sweep->to_face[index], patch->center, 1);
-    return p.z * 1.0001f + patch->radius * 1.5f >= GN_MAX(fabsf(p.x), fabsf(p.y));
+    const gn_vec3 p = gn_transform_point(&face->view.transform, gn_vec3_from(patch->center));
+    return p.z * 1.0001 + patch->radius * 1.5 >= GN_MAX(fabs(p.x), fabs(p.y));
 }
 
 typedef struct extent {
@@ -247,7 +185,6 @@ gn_footprint gn_footprint_in_run(const gn_sweep *sweep, const gn_footprint *run,
         f.patch += index;
         f.first += (size_t)index * GN_PATCH_FRAGMENTS;
         f.run = 1;
-        f.shared = NULL;
     }
     find_pages(sweep, &f);
     return f;
@@ -260,8 +197,7 @@ static void keep_footprint(const gn_sweep *sweep, const gn_footprint *found,
     gn_footprint *kept = gn_arena_take(&shop->arenas[thread], sizeof *kept);
     if (!kept)
         return;
-    __builtin_prefetch(kept + 8, 1);
-    __builtin_prefetch((char *)(kept + 8) + 64, 1);
+    gn_prefetch(kept + 8, sizeof *kept);
     *kept = *found;
     find_pages(sweep, kept);
     gn_shadow_thread *own = &shop->scratch->threads[thread];
@@ -269,7 +205,11 @@ static void keep_footprint(const gn_sweep *sweep, const gn_footprint *found,
         own->wider |= widest_penumbra(sweep, kept) > sweep->reach - 2;
     own->pages[kept->face][kept->level] =
         gn_rect_union(own->pages[kept->face][kept->level], kept->pages);
-    kept->shared = kept;
+    const int64_t pages = gn_footprint_pages(kept);
+    if (kept->run == 1 && kept->all_mine && pages > 1 && pages <= GN_DARK_PAGES)
+        kept->darkness = gn_arena_take(&shop->arenas[thread], sizeof *kept->darkness);
+    if (kept->darkness)
+        *kept->darkness = (gn_darkness){.footprint = kept};
     kept->next = *list;
     *list = kept;
 }

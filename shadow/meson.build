@@ -1,11 +1,13 @@
 sources += files(
   'disc.c',
   'fit.c',
+  'level.c',
   'plan.c',
   'workshop.c',
 )
 
 kernel_sources += files(
+  'dark_tmpl.c',
   'exact_tmpl.c',
   'flat_tmpl.c',
   'inspect_tmpl.c',

@@ -44,6 +44,9 @@ typedef enum gn_layout {
     GN_LAYOUT_CASCADES
 } gn_layout;
 
+/* Light that grazes more than this counts as this steep, which bounds the bias. */
+#define GN_LEAST_FACING 0.12f
+
 /* In texel widths, as in gn_shadow_bias. */
 typedef struct gn_bias {
     float constant, adaptive, normal, lift;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "raster/probe.h"
+#include "shadow/level.h"
 #include "shadow/workshop.h"
 
 /* Where a patch falls in one face of a light. */
@@ -21,12 +22,23 @@ typedef struct gn_footprint {
     float dx, dy, at_corner, bias_range;
     float penumbra; /* the widest that can fall on it, once a soft filter has looked */
     float rise;     /* the most that its planes rise per texel */
-    /* Pages work on copies. Those that find it dark leave their bit in the original, if it has one.
-     */
-    struct gn_footprint *shared;
-    atomic_uint dark_pages;
-    const struct gn_footprint *next_dark;
+    struct gn_darkness
+        *darkness; /* if it has from 2 to GN_DARK_PAGES pages and no other face; else NULL */
 } gn_footprint;
+
+static inline int64_t gn_footprint_pages(const gn_footprint *f)
+{
+    return (int64_t)(f->pages.right - f->pages.left + 1) * (f->pages.bottom - f->pages.top + 1);
+}
+
+enum { GN_DARK_PAGES = 31 };
+
+/* Which of a footprint's pages have found it dark, a bit each. */
+typedef struct gn_darkness {
+    const gn_footprint *footprint;
+    const struct gn_darkness *next;
+    atomic_uint pages;
+} gn_darkness;
 
 typedef struct gn_reader {
     const struct gn_reader *next;
@@ -48,12 +60,10 @@ typedef struct gn_page_job {
     size_t first, last; /* the readers whose fragments begin in this range */
 } gn_page_job;
 
-enum { GN_LEVELS = 48 };
-
 typedef struct gn_shadow_thread {
     gn_rect pages[GN_MAX_CASCADES][GN_LEVELS]; /* around those that it has marked */
-    bool wider;               /* some footprint may have a penumbra beyond the sweep's reach */
-    const gn_footprint *dark; /* those that it was the first to find dark in some page */
+    bool wider;              /* some footprint may have a penumbra beyond the sweep's reach */
+    const gn_darkness *dark; /* those that it was the first to find dark in some page */
     gn_probes probes;
 } gn_shadow_thread;
 

@@ -9,7 +9,7 @@
 #define gn_sweep_begin GN_FN(gn_sweep_begin)
 #define gn_sweep_run GN_FN(gn_sweep_run)
 #define gn_sweep_mark GN_FN(gn_sweep_mark)
-#define gn_sweep_level_of GN_FN(gn_sweep_level_of)
+
 #define gn_footprint_in_run GN_FN(gn_footprint_in_run)
 #define gn_page_visit GN_FN(gn_page_visit)
 
@@ -87,6 +87,11 @@ static inline int gn_sweep_step(const gn_sweep *sweep)
     return sweep->size - 2 * sweep->apron;
 }
 
+static inline int gn_sweep_level_of(const gn_sweep *sweep, const gn_patch *patch, int face)
+{
+    return gn_level_for(sweep->job.plan, &sweep->job.receivers->lens, patch, face, sweep->coarsen);
+}
+
 /* Prepares a sweep over the opaque casters, with one fresh plane of results. */
 void gn_sweep_begin(gn_sweep *sweep, const gn_shadow_job *job, uint8_t *bytes);
 bool gn_sweep_run(gn_sweep *sweep, gn_error *err);
@@ -94,7 +99,6 @@ bool gn_sweep_run(gn_sweep *sweep, gn_error *err);
 /* A job per group, for a sweep: finds its footprints, and settles the fragments that need no page.
  */
 void gn_sweep_mark(void *context, size_t index, int thread);
-int gn_sweep_level_of(const gn_sweep *sweep, const gn_patch *patch, int face);
 
 gn_footprint gn_footprint_in_run(const gn_sweep *sweep, const gn_footprint *run, int index);
 

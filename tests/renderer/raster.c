@@ -66,14 +66,14 @@ static void samples_follow_the_top_left_rule(void **state)
     s->settings.width = 96;
     s->settings.height = 64;
     look_at_pixels(s);
-    static const double SIZES[] = {1, 3, 12, 60, 400};
+    static const double SIZES[] = {1, 3, 12, 60, 400, 900};
     static const int LATTICES[] = {128, 16, 1};
-    for (int round = 0; round < 150; round++) {
+    for (int round = 0; round < 180; round++) {
         const int samples = s->settings.samples = 1 << round % 5;
         studio_clear(s);
         int64_t corners[4][3][2];
         for (int t = 0; t < 4; t++)
-            add_lattice_triangle(s, SIZES[round / 5 % 5], LATTICES[round / 25 % 3], corners[t]);
+            add_lattice_triangle(s, SIZES[round / 5 % 6], LATTICES[round / 30 % 3], corners[t]);
         const float *color = draw(s, GN_OUTPUT_COLOR);
         EACH_PIXEL (s, x, y, i) {
             int covered = 0;
@@ -265,6 +265,36 @@ static void depth_ids_and_attributes_are_those_along_each_ray(void **state)
     }
 }
 
+/* As a map is whose heights are in metres and whose places are in degrees. */
+static void a_mesh_keeps_its_normals_however_unevenly_it_is_scaled(void **state)
+{
+    studio *s = *state;
+    for (int round = 0; round < 24; round++) {
+        studio_clear(s);
+        look_down(s, 1);
+        const double widening = pow(10, round % 6), a = studio_random(s, -1, 1),
+                     b = studio_random(s, -1, 1);
+        float positions[3][3] = {{-9, 0, -4}, {0, 0, 4}, {9, 0, -4}};
+        for (int k = 0; k < 3; k++)
+            gn_vec3_store(positions[k], (gn_vec3){positions[k][0] / widening,
+                                                  a * positions[k][0] + b * positions[k][2],
+                                                  positions[k][2] / widening});
+        const gn_part part = {
+            gn_scene_add_mesh(s->scene,
+                              &(gn_mesh_desc){.vertex_count = 3, .positions = positions[0]}, NULL),
+            gn_scene_add_material(s->scene, &s->material, NULL)};
+        const gn_transform stretch = gn_scaling((gn_vec3){widening, 1, widening});
+        assert_true(gn_scene_add_object(
+            s->scene, &(gn_object_desc){.parts = &part, .part_count = 1, .transform = &stretch},
+            NULL));
+        const float *normals = draw(s, GN_OUTPUT_NORMAL);
+        EACH_PIXEL (s, x, y, i)
+            assert_pixel(gn_length(gn_sub(gn_vec3_from(normals + 3 * i),
+                                          gn_normalize((gn_vec3){-a, 1, -b}))),
+                         0, 1e-3);
+    }
+}
+
 static void one_sided_faces_vanish_from_behind_but_not_when_mirrored(void **state)
 {
     studio *s = *state;
@@ -328,6 +358,7 @@ int main(void)
         studio_test(a_closed_mesh_seen_from_inside_covers_each_sample_once),
         studio_test(a_floor_that_passes_behind_the_camera_reaches_the_horizon),
         studio_test(depth_ids_and_attributes_are_those_along_each_ray),
+        studio_test(a_mesh_keeps_its_normals_however_unevenly_it_is_scaled),
         studio_test(one_sided_faces_vanish_from_behind_but_not_when_mirrored),
         studio_test(a_picture_of_several_bands_has_no_seam),
         studio_test(padding_between_rows_is_left_alone),

@@ -1,4 +1,4 @@
-/* Lighting, tone maps, textures and blending, against scalar formulas from their sources. */
+/* Lighting, tone maps and blending, against scalar formulas from their sources. */
 #include "tests/renderer/studio.h"
 
 static const gn_vec3 UP = {0, 1, 0}, ORIGIN = {0, 0, 0};
@@ -199,121 +199,6 @@ static void surfaces_are_exposed_and_tone_mapped_but_not_the_background(void **s
     }
 }
 
-enum { WIDTH = 5, HEIGHT = 3 };
-
-static const uint8_t *use_random_texture(studio *s, bool linear)
-{
-    uint8_t *rgba = studio_alloc(s, (size_t)WIDTH * HEIGHT * 4);
-    for (int i = 0; i < WIDTH * HEIGHT * 4; i++)
-        rgba[i] = (uint8_t)studio_random(s, 0, 256);
-    s->material.maps[GN_MAP_COLOR].texture = add_texture(s, WIDTH, HEIGHT, rgba, linear);
-    return rgba;
-}
-
-/* OpenGL 4.6, table 8.20. */
-static int wrapped(int i, int size, gn_wrap wrap)
-{
-    if (wrap == GN_WRAP_CLAMP)
-        return GN_CLAMP(i, 0, size - 1);
-    const int period = wrap == GN_WRAP_MIRROR ? 2 * size : size;
-    i = (i % period + period) % period;
-    return i < size ? i : period - 1 - i;
-}
-
-static double sampled(const uint8_t *rgba, const gn_sampler *sampler, bool linear, double u,
-                      double v)
-{
-    const double x = sampler->nearest ? floor(u * WIDTH) : u * WIDTH - 0.5;
-    const double y = sampler->nearest ? floor(v * HEIGHT) : v * HEIGHT - 0.5;
-    double sum = 0;
-    for (int corner = 0; corner < 4; corner++) {
-        const int column = (int)floor(x) + corner % 2, row = (int)floor(y) + corner / 2;
-        const double value = rgba[4 * (wrapped(row, HEIGHT, sampler->wrap_v) * WIDTH +
-                                       wrapped(column, WIDTH, sampler->wrap_u))] /
-                             255.0;
-        sum += (1 - fabs(x - column)) * (1 - fabs(y - row)) *
-               (linear ? value : gn_srgb_to_linear(value));
-    }
-    return sum;
-}
-
-static void magnified_textures_wrap_and_interpolate_as_in_opengl(void **state)
-{
-    studio *s = *state;
-    s->camera = (gn_camera){.position = {1, 5, 3}, .fov = 45};
-    for (int round = 0; round < 36; round++) {
-        studio_clear(s);
-        gn_sampler *sampler = &s->material.maps[GN_MAP_COLOR];
-        *sampler = (gn_sampler){.wrap_u = (gn_wrap)(round % 3),
-                                .wrap_v = (gn_wrap)(round / 3 % 3),
-                                .nearest = round / 9 % 2,
-                                .transformed = true,
-                                .uv_matrix = {{12, 2, -6.5f}, {-1, 14, -6}}};
-        const bool linear = round < 18;
-        const uint8_t *rgba = use_random_texture(s, linear);
-        add_level_square(s, ORIGIN, 10);
-        const float *albedo = draw(s, GN_OUTPUT_ALBEDO);
-        int misses = 0;
-        EACH_PIXEL (s, x, y, i) {
-            const gn_vec3 p = gn_scale(floor_point(s, x, y), 1 / 20.0);
-            const double expected = sampled(rgba + i % 3, sampler, linear, 12 * p.x + 2 * p.z + 0.5,
-                                            14 * p.z - p.x + 0.5);
-            /* sRGB texels are blended as squares, which is only close to linear light. */
-            misses +=
-                fabs(albedo[4 * i + i % 3] - expected) > (linear || sampler->nearest ? 2e-3 : 0.05);
-        }
-        assert_in_range(misses, 0, sampler->nearest ? 8 : 0); /* on the borders of texels */
-    }
-}
-
-static void a_minified_texture_fades_to_its_mean_in_linear_light(void **state)
-{
-    studio *s = *state;
-    uint8_t checks[16][16][4];
-    for (int i = 0; i < 256; i++) {
-        memset(checks[i / 16][i % 16], (i / 64 + i / 4) % 2 ? 255 : 0, 3); /* 4 texels wide */
-        checks[i / 16][i % 16][3] = 255;
-    }
-    s->material.maps[GN_MAP_COLOR].texture = add_texture(s, 16, 16, checks[0][0], false);
-    s->material.maps[GN_MAP_COLOR].transformed = true;
-    look_down(s, 120);
-    /* Texels per pixel, and the contrast that is left. */
-    static const float CASES[][2] = {{1, 1}, {2, 1}, {4, 1}, {5.657f, 0.5f}, {8, 0}, {100, 0}};
-    for (size_t k = 0; k < GN_COUNT(CASES); k++) {
-        float(*matrix)[3] = s->material.maps[GN_MAP_COLOR].uv_matrix;
-        matrix[0][0] = matrix[1][1] = 10 * CASES[k][0];
-        add_level_square(s, (gn_vec3){0, (double)k, 0}, 80);
-        const float *albedo = draw(s, GN_OUTPUT_ALBEDO);
-        double least = 1, most = 0;
-        EACH_PIXEL (s, x, y, i) {
-            least = fmin(least, albedo[4 * i]);
-            most = fmax(most, albedo[4 * i]);
-        }
-        assert_near(most - least, CASES[k][1], 0.04);
-        assert_near(most + least, 1, 0.06);
-    }
-}
-
-static void a_cut_out_is_solid_where_its_alpha_reaches_the_cutoff(void **state)
-{
-    studio *s = *state;
-    const uint8_t *rgba = use_random_texture(s, false);
-    s->material.alpha_mode = GN_ALPHA_CUTOUT;
-    s->material.alpha_cutoff = 0.4f;
-    s->material.alpha = 0.8f;
-    const gn_sampler sampler = s->material.maps[GN_MAP_COLOR];
-    const gn_id leaf = add_level_square(s, ORIGIN, 2);
-    s->material = gn_material_default();
-    const gn_id floor = add_level_square(s, (gn_vec3){0, -1, 0}, 100);
-    const uint32_t *ids = draw_output(s, (gn_output){.kind = GN_OUTPUT_ID});
-    EACH_PIXEL (s, x, y, i) {
-        const gn_vec3 p = floor_point(s, x, y);
-        const double alpha = 0.8 * sampled(rgba + 3, &sampler, true, p.x / 4 + 0.5, p.z / 4 + 0.5);
-        if (fmax(fabs(p.x), fabs(p.z)) < 1.99 && fabs(alpha - 0.4) > 0.003)
-            assert_int_equal(ids[i], alpha > 0.4 ? leaf : floor);
-    }
-}
-
 typedef struct layer {
     double height;
     gn_rgb color;
@@ -372,6 +257,38 @@ static void bytes_have_straight_alpha_and_floats_premultiplied(void **state)
     assert_near(draw(s, GN_OUTPUT_COLOR)[1], 0.2 * 0.2159, 1e-6);
 }
 
+/* Floats are shaded at every pixel, and bytes on a plain floor only at a few. Among the cases are
+ * cones, glows and highlights that are smaller than a block. */
+static void bytes_on_a_plain_floor_are_its_floats_encoded(void **state)
+{
+    studio *s = *state;
+    s->settings.width = 400;
+    s->settings.tonemap = GN_TONEMAP_NONE;
+    s->settings.shadow.mode = GN_SHADOW_OFF;
+    for (int round = 0; round < 90; round++) {
+        studio_clear(s);
+        s->settings.shading = round % 2 ? GN_SHADING_PBR : GN_SHADING_PHONG;
+        s->camera = (gn_camera){.position = {0, 4, 3}, .fov = studio_random(s, 3, 30)};
+        s->material.color = random_color(s);
+        s->material.specular = 1;
+        s->material.shininess = (float)pow(10, studio_random(s, 0, 6));
+        s->material.roughness = (float)studio_random(s, 0, 1);
+        add_level_square(s, ORIGIN, 50);
+        /* About where the floor mirrors it into the camera. */
+        gn_light light = light_at((gn_light_type)(round % 3),
+                                  gn_scale((gn_vec3){studio_random(s, -0.2, 0.2), 4, -3},
+                                           pow(10, studio_random(s, -3, 1))));
+        light.outer_angle = pow(10, studio_random(s, -1.5, 1.8));
+        add_light(s, light);
+        const float *floats = draw(s, GN_OUTPUT_COLOR);
+        const uint8_t *bytes = draw_output(s, (gn_output){0});
+        EACH_PIXEL (s, x, y, i) {
+            const int at = 4 * i + i % 3;
+            assert_pixel(bytes[at], 255 * gn_linear_to_srgb(fmin(floats[at], 1)), 1);
+        }
+    }
+}
+
 static void a_normal_map_tilts_towards_the_right_and_the_top_of_its_picture(void **state)
 {
     studio *s = *state;
@@ -415,11 +332,9 @@ int main(void)
         studio_test(gouraud_interpolates_what_phong_gives_the_vertices),
         studio_test(a_back_face_is_lit_with_its_normal_reversed),
         studio_test(surfaces_are_exposed_and_tone_mapped_but_not_the_background),
-        studio_test(magnified_textures_wrap_and_interpolate_as_in_opengl),
-        studio_test(a_minified_texture_fades_to_its_mean_in_linear_light),
-        studio_test(a_cut_out_is_solid_where_its_alpha_reaches_the_cutoff),
         studio_test(layers_blend_from_back_to_front_in_each_pixel),
         studio_test(bytes_have_straight_alpha_and_floats_premultiplied),
+        studio_test(bytes_on_a_plain_floor_are_its_floats_encoded),
         studio_test(a_normal_map_tilts_towards_the_right_and_the_top_of_its_picture),
         studio_test(colour_from_position_makes_the_box_the_rgb_cube),
     };

@@ -119,6 +119,24 @@ static void each_kernel_has_its_own_profile_across_an_edge(void **state)
     }
 }
 
+/* The default box, at each of a square's four corners. */
+static void a_box_filter_is_the_product_of_two_ramps(void **state)
+{
+    studio *s = *state;
+    look_at_floor(s);
+    add_level_square(s, (gn_vec3){0, 4, 0}, 4.3 * TEXEL); /* so the map has its edges at 4 texels */
+    add_level_square(s, (gn_vec3){0, -1e-4, 0}, 16);
+    add_light(s, light_at(GN_LIGHT_DIRECTIONAL, ABOVE));
+    use_coarse_map(s, (gn_shadow_desc){.bias_texels = 0.01f});
+    const float *shadow = draw(s, GN_OUTPUT_SHADOW);
+    EACH_PIXEL (s, x, y, i) {
+        const gn_vec3 p = gn_scale(floor_point(s, x, y), 1 / TEXEL);
+        const double hidden =
+            GN_CLAMP((5.5 - fabs(p.x)) / 3, 0, 1) * GN_CLAMP((5.5 - fabs(p.z)) / 3, 0, 1);
+        assert_near(shadow[i], 1 - hidden, 0.003);
+    }
+}
+
 /* Under two roofs, the upper one's edge adds variance where the lower one hides everything: with
  * half of the texels 1 in front and half 5, the mean is 3, the variance 4 and the bound 4 / 13. */
 static void a_variance_map_lets_light_bleed(void **state)
@@ -467,6 +485,7 @@ int main(void)
         studio_test(a_square_casts_a_square),
         studio_test(a_penumbra_widens_with_the_distance_from_its_caster),
         studio_test(each_kernel_has_its_own_profile_across_an_edge),
+        studio_test(a_box_filter_is_the_product_of_two_ramps),
         studio_test(a_variance_map_lets_light_bleed),
         studio_test(each_bias_moves_the_shadow_by_its_own_amount),
         studio_test(without_bias_half_of_a_slope_shadows_itself_unless_only_back_faces_are_drawn),

@@ -1,0 +1,147 @@
+/* Triangles that span many blocks. Those that they cover whole become planar, and in the others
+ * they draw only the strips that they touch. */
+#include "raster/strip.h"
+
+/* Per row of blocks, as bits: the blocks that a triangle covers whole, and the strips that it may
+ * touch. Bit n is the first strip of block n, and bit 16 + n its second. */
+typedef struct coverage {
+    int32_t whole[GN_TILE_ROWS + GN_LANES], strips[GN_TILE_ROWS + GN_LANES];
+} coverage;
+
+/* From bit `first` to before bit `end`. */
+GN_INLINE gn_vi bit_range(gn_vi first, gn_vi end)
+{
+    return ((1 << end) - 1) & -(1 << first);
+}
+
+/* Narrows a span of pixels to where a x + rest >= 0. */
+GN_INLINE void narrow(gn_vrange *span, int32_t a, float per_a, gn_vi rest)
+{
+    const gn_vf crossing = (gn_to_float(rest) + 0.5f) * -per_a;
+    span->low = gn_max(crossing - (a >= 0 ? 0 : 1e30f), span->low);
+    span->high = gn_min(crossing + (a >= 0 ? 1e30f : 0), span->high);
+}
+
+#define SLACK (1.0f / 256) /* of a pixel: more than a span's rounding */
+
+GN_INLINE gn_vi strips_touching(gn_vrange span)
+{
+    const gn_vi first = gn_to_int(gn_min(span.low + (1 - SLACK), gn_splat(GN_MAX_TILE)));
+    const gn_vi end = gn_to_int(gn_at_least(span.high + (1 + SLACK), 0));
+    const gn_vi firsts =
+        bit_range(GN_BLOCK_COLUMN(first + GN_STRIP), GN_BLOCK_COLUMN(end + (GN_BLOCK_WIDTH - 1)));
+    const gn_vi seconds = bit_range(GN_BLOCK_COLUMN(first), GN_BLOCK_COLUMN(end + (GN_STRIP - 1)));
+    return (firsts | (gn_vi)((gn_vu)seconds << 16)) & (first < end);
+}
+
+GN_INLINE gn_vi blocks_within(gn_vrange span)
+{
+    const gn_vi first =
+        gn_to_int(gn_min(span.low + (GN_BLOCK_WIDTH + SLACK), gn_splat(GN_MAX_TILE)));
+    const gn_vi end = gn_to_int(gn_at_least(span.high + (1 - SLACK), 0));
+    return bit_range(GN_BLOCK_COLUMN(first), GN_BLOCK_COLUMN(end));
+}
+
+/* Finds where each edge crosses each row of blocks, at the samples that suit it best and worst. */
+GN_INLINE void survey(const gn_batch *b, const gn_vf per_a[3], unsigned lane, gn_rect blocks,
+                      coverage *out, int work)
+{
+    for (int row = blocks.top; row <= blocks.bottom; row += GN_LANES) {
+        gn_vrange outer = {gn_splat((float)b->t->left[lane]), gn_splat((float)b->t->right[lane])};
+        gn_vrange inner = {outer.low - 0.5f, outer.high + 0.5f};
+        for (int i = 0; i < 3; i++) {
+            const int32_t a = b->edges[i].a[lane],
+                          down = b->edges[i].b[lane] * (GN_BLOCK_HEIGHT - 1);
+            int32_t least = b->c[0][i][lane], most = least;
+            for (int s = 1; s < gn_work_samples(b->piece->tile, work); s++) {
+                least = GN_MIN(least, b->c[s][i][lane]);
+                most = GN_MAX(most, b->c[s][i][lane]);
+            }
+            const gn_vi at_top = gn_ramp(row) * GN_BLOCK_HEIGHT * b->edges[i].b[lane];
+            narrow(&outer, a, per_a[i][lane], at_top + (most + GN_MAX(down, 0)));
+            narrow(&inner, a, per_a[i][lane], at_top + (least + GN_MIN(down, 0)));
+        }
+        const bool may_cover = !(work & (GN_WORK_STENCIL | GN_WORK_LAYERS));
+        gn_storei(out->strips + row, strips_touching(outer));
+        gn_storei(out->whole + row, may_cover ? blocks_within(inner) : gn_splati(0));
+    }
+}
+
+/* Returns whether the block has become planar. */
+GN_INLINE bool cover(gn_tile *tile, const gn_plane *plane, int32_t id, int column, int row)
+{
+    const int left = column * GN_BLOCK_WIDTH, top = row * GN_BLOCK_HEIGHT;
+    const float ends[2][2] = {{(float)left * plane->dx + plane->at_origin,
+                               (float)(left + GN_BLOCK_WIDTH) * plane->dx + plane->at_origin},
+                              {(float)top * plane->dy, (float)(top + GN_BLOCK_HEIGHT) * plane->dy}};
+    const float far = GN_CLAMP(GN_MIN(ends[0][0], ends[0][1]) + GN_MIN(ends[1][0], ends[1][1]),
+                               plane->low, plane->high);
+    const float near = GN_CLAMP(GN_MAX(ends[0][0], ends[0][1]) + GN_MAX(ends[1][0], ends[1][1]),
+                                plane->low, plane->high);
+    const uint32_t bit = 1u << column;
+    const bool replaces = far > tile->enough[row][column] ||
+                          (!(tile->stale[row] & bit) && far > tile->near[row][column]);
+    if (replaces) {
+        tile->planar[row] |= bit;
+        tile->stale[row] &= ~bit;
+        tile->owner[row][column] = id;
+        tile->planes[row][column] = *plane;
+        tile->near[row][column] = near;
+    }
+    gn_tile_raise(tile, column, row, GN_MAX(far, tile->far[row][column]));
+    return replaces;
+}
+
+/* Narrows a coverage to the blocks in which the plane's nearest corner might show, and returns the
+ * rows that are left, as bits. Rounding is monotonic, so the corners bound the samples exactly. */
+GN_INLINE uint32_t drop_hidden(const gn_tile *tile, const gn_plane *plane, gn_rect blocks,
+                               coverage *c)
+{
+    const float rise_x = plane->dx > 0 ? GN_BLOCK_WIDTH : 0;
+    gn_vf y = gn_splat((float)((blocks.top + (plane->dy > 0)) * GN_BLOCK_HEIGHT));
+    uint32_t rows = 0;
+    for (int row = blocks.top; row <= blocks.bottom; row++, y += (float)GN_BLOCK_HEIGHT) {
+        uint32_t shows = 0;
+        for (int first = 0; first < GN_TILE_COLUMNS; first += GN_LANES) {
+            const gn_vf x = gn_to_float(gn_ramp(first) * GN_BLOCK_WIDTH) + rise_x;
+            shows |= gn_bits(gn_plane_at(plane, x, y) >= gn_load(&tile->floor[row][first]))
+                     << first;
+        }
+        c->strips[row] &= (int32_t)(shows * 0x10001);
+        rows |= (uint32_t)(c->strips[row] != 0) << row;
+    }
+    return rows;
+}
+
+GN_INLINE void draw(const gn_piece *piece, const gn_triangles *t, unsigned lanes, int work)
+{
+    gn_tile *const tile = piece->tile;
+    gn_batch b;
+    gn_batch_prepare(&b, piece, t, work);
+    gn_vf per_a[3];
+    for (int i = 0; i < 3; i++)
+        per_a[i] = 1.0f / (gn_to_float(b.edges[i].a) + 1e-9f); /* a level edge crosses far away */
+    GN_EACH_BIT (lane, lanes) {
+        const gn_rect blocks = gn_blocks_under(
+            (gn_rect){t->left[lane], t->top[lane], t->right[lane], t->bottom[lane]});
+        const gn_plane plane = gn_triangles_plane(t, lane);
+        coverage c;
+        survey(&b, per_a, lane, blocks, &c, work);
+        GN_EACH_BIT (row, drop_hidden(tile, &plane, blocks, &c)) {
+            uint32_t strips = (uint32_t)c.strips[row];
+            GN_EACH_BIT (column, strips & (uint32_t)c.whole[row])
+                if (cover(tile, &plane, gn_piece_first_id(piece) + t->number[lane], (int)column,
+                          (int)row))
+                    strips &= ~(0x10001u << column);
+            gn_open_blocks(tile, (int)row, (strips | strips >> 16) & 0xffff, work);
+            GN_EACH_BIT (strip, strips)
+                gn_fill_strip(&b, lane, (int)(strip % 16 * GN_BLOCK_WIDTH + strip / 16 * GN_STRIP),
+                              (int)row * GN_BLOCK_HEIGHT, GN_BLOCK_HEIGHT / 2, work);
+        }
+    }
+}
+
+void gn_draw_large(const gn_piece *piece, const gn_triangles *t, unsigned lanes)
+{
+    GN_WITH_WORK(draw, piece, t, lanes);
+}
