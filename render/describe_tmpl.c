@@ -25,9 +25,9 @@ static void bound_normals(gn_patch *patch, const gn_v3 *normals, int vectors)
     patch->spread = sqrtf(squared) / 2;
 }
 
-/* Tries the plane with the patch's normal through its first fragment. It has to hold them all, and
- * to stay at about their depth over the whole block, which will stand in for them. */
-static bool find_plane(gn_patch *patch, const gn_lens *lens)
+/* The plane with the patch's normal through its first fragment, unless that leaves the patch's
+ * depth within the block. */
+static bool find_plane(const gn_patch *patch, const gn_lens *lens, float pixel, float plane[3])
 {
     const float x = (float)(patch->words[0] & 255) / 16,
                 y = (float)(patch->words[0] >> 8 & 255) / 16;
@@ -36,24 +36,46 @@ static bool find_plane(gn_patch *patch, const gn_lens *lens)
     const float u = (x + (float)patch->x) * lens->per_x + lens->left,
                 v = (y + (float)patch->y) * lens->per_y + lens->top;
     const float rate = lens->perspective ? nearness / (n[0] * u + n[1] * v + n[2]) : 1 / n[2];
-    const float dx = n[0] * lens->per_x * rate, dy = n[1] * lens->per_y * rate,
-                at_corner = nearness - dx * x - dy * y;
-    const float pixel =
-        lens->per_y * (lens->perspective ? nearness : 1); /* as a change in nearness */
+    const float dx = n[0] * lens->per_x * rate, dy = n[1] * lens->per_y * rate;
     if (!(fabsf(dx) * GN_BLOCK_WIDTH + fabsf(dy) * GN_BLOCK_HEIGHT <
           GN_MIN(100 * pixel, fabsf(nearness) / 8)))
         return false;
-    gn_vmask off = {0};
+    memcpy(plane, (const float[]){dx, dy, nearness - dx * x - dy * y}, sizeof(float[3]));
+    return true;
+}
+
+/* Tilts the slab with the surface where that makes it thinner. Returns whether it is so thin that
+ * the fragments lie in its plane. */
+static bool fit_slab(gn_patch *patch, const gn_lens *lens, bool may_be_planar)
+{
+    const float pixel =
+        lens->per_y * (lens->perspective ? patch->near : 1); /* as a change in nearness */
+    float plane[3] = {0};
+    const bool tilts = find_plane(patch, lens, pixel, plane);
+    gn_vrange xs = gn_vrange_empty(), ys = xs, offsets = xs;
     for (int i = 0; i < patch->padded; i += GN_LANES) {
         const gn_vi place = gn_patch_word(patch, GN_WORD_PLACE, i);
-        const gn_vf expected =
-            gn_field(place, 0, 8) * (dx / 16) + gn_field(place, 8, 8) * (dy / 16) + at_corner;
-        off |= gn_abs(expected - (gn_vf)gn_patch_word(patch, GN_WORD_NEARNESS, i)) > pixel / 64;
+        const gn_vf x = gn_field(place, 0, 8), y = gn_field(place, 8, 8);
+        gn_vrange_widen(&xs, x);
+        gn_vrange_widen(&ys, y);
+        gn_vrange_widen(&offsets, (gn_vf)gn_patch_word(patch, GN_WORD_NEARNESS, i) -
+                                      (x * (plane[0] / 16) + y * (plane[1] / 16) + plane[2]));
     }
-    patch->plane[0] = dx;
-    patch->plane[1] = dy;
-    patch->plane[2] = at_corner;
-    return !gn_any(off);
+    patch->left = (uint8_t)(gn_lowest(xs.low) / 16);
+    patch->top = (uint8_t)(gn_lowest(ys.low) / 16);
+    patch->right = (uint8_t)(gn_highest(xs.high) / 16 + 1);
+    patch->bottom = (uint8_t)(gn_highest(ys.high) / 16 + 1);
+    const float low = gn_lowest(offsets.low), high = gn_highest(offsets.high);
+    const bool planar = may_be_planar && tilts && GN_MAX(-low, high) <= pixel / 64;
+    if (planar || (tilts && high - low < patch->near - patch->far)) {
+        memcpy(patch->plane, plane, sizeof plane);
+        patch->plane[2] += planar ? 0 : low;
+        patch->rise = planar ? 0 : high - low;
+    } else {
+        patch->plane[2] = patch->far;
+        patch->rise = patch->near - patch->far;
+    }
+    return planar;
 }
 
 /* If the ids are few, lists them and puts their places in that list in their stead. */
@@ -121,6 +143,7 @@ void gn_patch_describe(gn_patch *patch, const gn_setup *setup, int32_t *words, g
     const gn_lens *lens = &setup->stage.lens;
     if (!mesh->tilts) { /* points face the camera */
         patch->normal[2] = -1;
+        fit_slab(patch, lens, false);
         patch->bend = mesh->normals ? 2 : 0;
         store_normals(patch, NULL, words);
         return;
@@ -141,7 +164,7 @@ void gn_patch_describe(gn_patch *patch, const gn_setup *setup, int32_t *words, g
         faces.relief * (lens->perspective ? patch->near : 1) > LEAST_RELIEF * lens->per_y
             ? faces.relief
             : 0;
-    patch->planar = !words || (patch->spread < ROUNDING && find_plane(patch, lens));
+    patch->planar = !words || fit_slab(patch, lens, patch->spread < ROUNDING);
     patch->even = patch->planar && !gn_patch_is_smooth(patch);
     patch->spread = patch->planar ? 0 : patch->spread + ROUNDING;
     if (!patch->planar)

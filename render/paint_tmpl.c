@@ -188,6 +188,7 @@ static void paint_group(void *context, size_t index, int thread)
     e.terms = terms_for(p, group, lamps);
     e.surface.band = p->band;
     e.surface.sparse = false;
+    e.surface.beam_count = 0;
     memcpy(&e.canvas, &p->blank, offsetof(gn_canvas, state));
 
     const gn_rect pixels = gn_band_tile(p->band, index);

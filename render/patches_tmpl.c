@@ -133,6 +133,8 @@ static gn_patch *begin_patch(gn_collector *c, gn_rect block, int count)
                         .count = (uint8_t)count,
                         .padded = (uint8_t)((count + GN_PATCH_PADDING - 1) & -GN_PATCH_PADDING),
                         .layer = c->layer,
+                        .right = GN_BLOCK_WIDTH,
+                        .bottom = GN_BLOCK_HEIGHT,
                         .draw = c->draw,
                         .first = (uint32_t)group->padded};
     group->padded += patch->padded;

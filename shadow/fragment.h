@@ -89,13 +89,12 @@ enum { GN_HULL_POINTS = 8, GN_HULL_VECTORS = (GN_HULL_POINTS + GN_LANES - 1) / G
 GN_INLINE gn_v3 gn_patch_hull(const gn_lens *lens, const gn_patch *patch, int run, int first)
 {
     const gn_vi corner = gn_ramp(first);
-    const gn_vf x = gn_keep((corner & 1) != 0, gn_splat((float)(run * GN_BLOCK_WIDTH))),
-                y = gn_keep((corner & 2) != 0, gn_splat(GN_BLOCK_HEIGHT));
-    if (patch->planar)
-        return gn_patch_on_plane(lens, patch, x, y);
-    return gn_patch_unproject(
-        lens, patch, x, y,
-        gn_select((corner & 4) != 0, gn_splat(patch->near), gn_splat(patch->far)));
+    const int right = patch->right + (run - 1) * GN_BLOCK_WIDTH;
+    const gn_vf x = gn_select((corner & 1) != 0, gn_splat((float)right), gn_splat(patch->left));
+    const gn_vf y = gn_select((corner & 2) != 0, gn_splat(patch->bottom), gn_splat(patch->top));
+    const gn_vf rise = gn_keep((corner & 4) != 0, gn_splat(patch->rise));
+    return gn_patch_unproject(lens, patch, x, y,
+                              x * patch->plane[0] + patch->plane[2] + y * patch->plane[1] + rise);
 }
 
 GN_INLINE gn_vi gn_normal_pack(gn_v3 n)

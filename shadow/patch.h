@@ -45,7 +45,11 @@ typedef struct gn_patch {
     uint32_t draw;
     uint32_t id;    /* if all fragments have the same; else 0 */
     uint32_t first; /* of its fragments, counted through its group with their padding */
-    float plane[3]; /* nearness: per x, per y, and at the block's corner */
+    /* Its fragments lie in a *slab*: these pixels of the block, and a nearness from `plane` to
+     * `rise` above that. */
+    uint8_t left, top, right, bottom; /* the last two exclusive */
+    float plane[3];                   /* per x, per y, and at the block's corner */
+    float rise;                       /* 0 if it is planar */
 
     float normal[3], spread; /* each triangle's is within `spread` of this one */
     float bend;              /* the farthest that a shading normal is from its triangle's */
