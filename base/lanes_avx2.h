@@ -33,6 +33,11 @@ GN_INLINE gn_vi gn_dot_halves(gn_vi a, gn_vi b)
     return (gn_vi)_mm256_madd_epi16((__m256i)a, (__m256i)b);
 }
 
+GN_INLINE gn_vi gn_join_halves(gn_vi low, gn_vi high)
+{
+    return (gn_vi)_mm256_blend_epi16((__m256i)low, (__m256i)high, 0xaa);
+}
+
 GN_INLINE gn_vf gn_sqrt(gn_vf v)
 {
     return _mm256_sqrt_ps(v);

@@ -39,6 +39,11 @@ GN_INLINE gn_vi gn_dot_halves(gn_vi a, gn_vi b)
     return (gn_vi)_mm512_madd_epi16((__m512i)a, (__m512i)b);
 }
 
+GN_INLINE gn_vi gn_join_halves(gn_vi low, gn_vi high)
+{
+    return (low & 0xffff) | (high & ~0xffff); /* one instruction */
+}
+
 GN_INLINE gn_vf gn_sqrt(gn_vf v)
 {
     return _mm512_sqrt_ps(v);

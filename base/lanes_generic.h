@@ -39,6 +39,12 @@ GN_INLINE gn_vi gn_dot_halves(gn_vi a, gn_vi b)
     return (gn_vi)((gn_vu)low + (gn_vu)((a >> 16) * (b >> 16)));
 }
 
+/* The low half of each lane of one, and the high half of the other. */
+GN_INLINE gn_vi gn_join_halves(gn_vi low, gn_vi high)
+{
+    return (low & 0xffff) | (high & ~0xffff);
+}
+
 GN_INLINE gn_vf gn_sqrt(gn_vf v)
 {
     GN_EACH_LANE (lane)

@@ -35,6 +35,11 @@ GN_INLINE gn_vi gn_dot_halves(gn_vi a, gn_vi b)
     return vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y));
 }
 
+GN_INLINE gn_vi gn_join_halves(gn_vi low, gn_vi high)
+{
+    return vbslq_s32(vdupq_n_u32(0xffff), low, high);
+}
+
 GN_INLINE gn_vf gn_sqrt(gn_vf v)
 {
     return vsqrtq_f32(v);

@@ -52,3 +52,13 @@ GN_INLINE uint32_t gn_blocks_nearer(const float bounds[GN_TILE_COLUMNS], gn_vf n
         bits |= gn_bits(gn_load(bounds + first) > nearness) << first;
     return bits;
 }
+
+/* The rows in which any of a rectangle's blocks is wanted, as bits. */
+GN_INLINE uint32_t gn_tile_wanted_rows(const gn_tile *tile, gn_rect blocks)
+{
+    uint32_t rows = 0;
+    for (int first = 0; first < GN_TILE_ROWS; first += GN_LANES)
+        rows |= gn_bits((gn_loadi(tile->wanted + first) & (int32_t)gn_rect_columns(blocks)) > 0)
+                << first;
+    return rows & ((2u << blocks.bottom) - (1u << blocks.top));
+}

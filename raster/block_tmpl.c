@@ -1,32 +1,36 @@
 #include "raster/block.h"
 
-GN_INLINE void fill_columns(float *depth, ptrdiff_t pitch, const gn_plane *plane, gn_vf x, gn_vf y)
+GN_INLINE void fill_depths(float *depth, ptrdiff_t pitch, const gn_plane *plane, gn_vi left,
+                           gn_vf y, int sixteenths)
 {
-    for (ptrdiff_t j = 0; j < GN_BLOCK_HEIGHT; j++)
-        gn_store(depth + j * pitch,
-                 plane ? gn_plane_at(plane, x, y + (float)j) : gn_splat(GN_NOTHING));
+    for (int j = 0; j < GN_BLOCK_HEIGHT; j++, y += 1.0f, depth += pitch)
+        for (int i = 0; i < GN_BLOCK_WIDTH; i += GN_LANES)
+            gn_store(depth + i, plane ? gn_plane_at(plane, gn_sample_at(left + i, sixteenths), y)
+                                      : gn_splat(GN_NOTHING));
 }
 
 void gn_block_expand(gn_tile *tile, int column, int row)
 {
     const int32_t owner = tile->owner[row][column];
-    const gn_plane plane = tile->planes[row][column];
     const gn_pattern *pattern = tile->pattern;
     const ptrdiff_t pitch = tile->size;
     tile->planar[row] &= ~(1u << column);
-    for (int s = 0; s < pattern->count; s++)
-        for (int i = 0; i < GN_BLOCK_WIDTH; i += GN_LANES) {
-            const int start = s * tile->sample_stride + gn_block_start(tile, column, row) + i;
-            const gn_vf x = gn_sample_at(gn_ramp(column * GN_BLOCK_WIDTH + i), pattern->x[s]);
-            const gn_vf y = gn_sample_at(gn_splati(row * GN_BLOCK_HEIGHT), pattern->y[s]);
-            if (owner)
-                fill_columns(tile->depth + start, pitch, &plane, x, y);
-            else
-                fill_columns(tile->depth + start, pitch, NULL, x, y);
-            int32_t *const ids = tile->ids + start;
-            for (ptrdiff_t j = tile->with_ids ? 0 : GN_BLOCK_HEIGHT; j < GN_BLOCK_HEIGHT; j++)
-                gn_storei(ids + j * pitch, gn_splati(owner));
-        }
+    for (int s = 0; s < pattern->count; s++) {
+        const int start = s * tile->sample_stride + gn_block_start(tile, column, row);
+        const gn_plane plane = tile->planes[row][column];
+        if (owner)
+            fill_depths(tile->depth + start, pitch, &plane, gn_ramp(column * GN_BLOCK_WIDTH),
+                        gn_sample_at(gn_splati(row * GN_BLOCK_HEIGHT), pattern->y[s]),
+                        pattern->x[s]);
+        else
+            fill_depths(tile->depth + start, pitch, NULL, gn_splati(0), gn_splat(0), 0);
+        if (!tile->with_ids)
+            continue;
+        int32_t *ids = tile->ids + start;
+        for (int j = 0; j < GN_BLOCK_HEIGHT; j++, ids += pitch)
+            for (int i = 0; i < GN_BLOCK_WIDTH; i += GN_LANES)
+                gn_storei(ids + i, gn_splati(owner));
+    }
 }
 
 void gn_block_measure(gn_tile *tile, int column, int row)

@@ -5,11 +5,12 @@
 /* Hierarchical depth (Greene et al. 1993) with one level: the blocks. */
 static bool is_hidden(gn_tile *tile, const gn_bin_entry *entry)
 {
-    const uint32_t columns = gn_rect_columns((gn_rect){.left = entry->left, .right = entry->right});
+    const gn_rect blocks = {entry->left, entry->top, entry->right, entry->bottom};
     const gn_vf nearest = gn_splat(entry->nearest);
-    for (int row = entry->top; row <= entry->bottom; row++)
-        GN_EACH_BIT (column, columns & ~gn_blocks_nearer(tile->floor[row], nearest)) {
-            gn_tile_measure(tile, (int)column, row);
+    GN_EACH_BIT (row, gn_tile_wanted_rows(tile, blocks))
+        GN_EACH_BIT (column,
+                     gn_rect_columns(blocks) & ~gn_blocks_nearer(tile->floor[row], nearest)) {
+            gn_tile_measure(tile, (int)column, (int)row);
             if (entry->nearest >= tile->floor[row][column])
                 return false;
         }
@@ -111,6 +112,8 @@ GN_INLINE void prefetch_cluster(const gn_draws *draws, const gn_bin_entry *entry
 void gn_draw_tile(gn_tile *tile, const gn_draws *draws, const gn_view *view, const gn_grid *grid,
                   int column, int row)
 {
+    for (int i = 0; i < tile->size / GN_BLOCK_HEIGHT; i++)
+        tile->wanted[i] = ~gn_blocks_nearer(tile->floor[i], gn_splat(FLT_MAX / 2));
     const gn_queued *queue = queue_bin(tile, &grid->bins[row * grid->columns + column]);
     if (!queue) {
         tile->failed = true;

@@ -43,10 +43,10 @@ GN_INLINE gn_vi blocks_within(gn_vrange span)
 }
 
 /* Finds where each edge crosses each row of blocks, at the samples that suit it best and worst. */
-GN_INLINE void survey(const gn_batch *b, const gn_vf per_a[3], unsigned lane, gn_rect blocks,
-                      coverage *out, int work)
+GN_INLINE void survey(const gn_batch *b, const gn_vf per_a[3], unsigned lane, int first_row,
+                      int last_row, coverage *out, int work)
 {
-    for (int row = blocks.top; row <= blocks.bottom; row += GN_LANES) {
+    for (int row = first_row; row <= last_row; row += GN_LANES) {
         gn_vrange outer = {gn_splat((float)b->t->left[lane]), gn_splat((float)b->t->right[lane])};
         gn_vrange inner = {outer.low - 0.5f, outer.high + 0.5f};
         for (int i = 0; i < 3; i++) {
@@ -92,23 +92,23 @@ GN_INLINE bool cover(gn_tile *tile, const gn_plane *plane, int32_t id, int colum
     return replaces;
 }
 
-/* Narrows a coverage to the blocks in which the plane's nearest corner might show, and returns the
- * rows that are left, as bits. Rounding is monotonic, so the corners bound the samples exactly. */
-GN_INLINE uint32_t drop_hidden(const gn_tile *tile, const gn_plane *plane, gn_rect blocks,
-                               coverage *c)
+/* Gives, per row, the blocks in which the plane's nearest corner might show, and returns the rows
+ * that have any. All are bits. Rounding is monotonic, so the corners bound the samples exactly. */
+GN_INLINE uint32_t find_unhidden(const gn_tile *tile, const gn_plane *plane, gn_rect blocks,
+                                 uint32_t *restrict shown)
 {
     const float rise_x = plane->dx > 0 ? GN_BLOCK_WIDTH : 0;
-    gn_vf y = gn_splat((float)((blocks.top + (plane->dy > 0)) * GN_BLOCK_HEIGHT));
+    const int rise_y = plane->dy > 0;
     uint32_t rows = 0;
-    for (int row = blocks.top; row <= blocks.bottom; row++, y += (float)GN_BLOCK_HEIGHT) {
-        uint32_t shows = 0;
+    GN_EACH_BIT (row, gn_tile_wanted_rows(tile, blocks)) {
+        const gn_vf y = gn_to_float(gn_splati(((int)row + rise_y) * GN_BLOCK_HEIGHT));
+        uint32_t bits = 0;
         for (int first = 0; first < GN_TILE_COLUMNS; first += GN_LANES) {
             const gn_vf x = gn_to_float(gn_ramp(first) * GN_BLOCK_WIDTH) + rise_x;
-            shows |= gn_bits(gn_plane_at(plane, x, y) >= gn_load(&tile->floor[row][first]))
-                     << first;
+            bits |= gn_bits(gn_plane_at(plane, x, y) >= gn_load(&tile->floor[row][first])) << first;
         }
-        c->strips[row] &= (int32_t)(shows * 0x10001);
-        rows |= (uint32_t)(c->strips[row] != 0) << row;
+        shown[row] = bits & gn_rect_columns(blocks);
+        rows |= (uint32_t)(shown[row] != 0) << row;
     }
     return rows;
 }
@@ -122,13 +122,19 @@ GN_INLINE void draw(const gn_piece *piece, const gn_triangles *t, unsigned lanes
     for (int i = 0; i < 3; i++)
         per_a[i] = 1.0f / (gn_to_float(b.edges[i].a) + 1e-9f); /* a level edge crosses far away */
     GN_EACH_BIT (lane, lanes) {
-        const gn_rect blocks = gn_blocks_under(
-            (gn_rect){t->left[lane], t->top[lane], t->right[lane], t->bottom[lane]});
         const gn_plane plane = gn_triangles_plane(t, lane);
+        uint32_t shown[GN_TILE_ROWS];
+        const uint32_t rows =
+            find_unhidden(tile, &plane,
+                          gn_blocks_under((gn_rect){t->left[lane], t->top[lane], t->right[lane],
+                                                    t->bottom[lane]}),
+                          shown);
+        if (!rows)
+            continue;
         coverage c;
-        survey(&b, per_a, lane, blocks, &c, work);
-        GN_EACH_BIT (row, drop_hidden(tile, &plane, blocks, &c)) {
-            uint32_t strips = (uint32_t)c.strips[row];
+        survey(&b, per_a, lane, __builtin_ctz(rows), 31 - __builtin_clz(rows), &c, work);
+        GN_EACH_BIT (row, rows) {
+            uint32_t strips = (uint32_t)c.strips[row] & shown[row] * 0x10001;
             GN_EACH_BIT (column, strips & (uint32_t)c.whole[row])
                 if (cover(tile, &plane, gn_piece_first_id(piece) + t->number[lane], (int)column,
                           (int)row))

@@ -36,7 +36,7 @@ void gn_stencils_prepare(gn_piece *piece)
                 o->colors ? (gn_vf)gn_gather(o->colors + 4 * first + 3, vertices[k] >> shift << 2)
                           : gn_splat(1);
         }
-        for (int which = 0; which < GN_STENCIL_DIVISOR; which++)
+        for (int which = 0; which < (o->colors ? GN_STENCIL_DIVISOR : GN_STENCIL_ALPHA); which++)
             store_stencil(piece->stencils[which] + 4 * (size_t)i, rows, values[which]);
         gn_store4(piece->stencils[GN_STENCIL_DIVISOR] + 4 * (size_t)i,
                   (const gn_vf[]){rows[2].x, rows[2].y, rows[2].z, gn_splat(0)});

@@ -56,7 +56,7 @@ GN_INLINE void gn_fill_columns(const gn_batch *b, unsigned lane, int s, int left
                                int pairs, int work)
 {
     gn_tile *const tile = b->piece->tile;
-    const ptrdiff_t pitch = tile->size;
+    const ptrdiff_t pitch = work ? tile->size : GN_MAX_TILE;
     const gn_vi column = (gn_ramp(0) & (GN_ROW_LANES - 1)) + left,
                 row = gn_ramp(0) / GN_ROW_LANES + top;
     gn_vi inside[3], down[3];
@@ -80,15 +80,16 @@ GN_INLINE void gn_fill_columns(const gn_batch *b, unsigned lane, int s, int left
             const gn_vmask outside = (inside[0] | inside[1] | inside[2]) >> 31;
             for (int i = 0; i < 3; i++)
                 inside[i] += down[i];
-            const gn_vf depth = gn_plane_at(&plane, x, y), old = gn_load_rows(depths + at, pitch);
+            /* Outside it is NaN, which wins no comparison. */
+            const gn_vf depth = (gn_vf)((gn_vi)gn_plane_at(&plane, x, y) | outside),
+                        old = gn_load_rows(depths + at, pitch);
             if (!(work & (GN_WORK_IDS | GN_WORK_STENCIL))) {
-                gn_store_rows(depths + at, pitch, gn_select(outside, old, gn_max(depth, old)));
+                gn_store_rows(depths + at, pitch, gn_max(depth, old));
                 continue;
             }
             const gn_vi old_id = work & GN_WORK_IDS ? (gn_vi)gn_load_rows(ids + at, pitch) : id;
             gn_vmask wins =
-                ~outside &
-                (work & GN_WORK_STENCIL ? depth >= old : gn_in_front(depth, id, old, old_id));
+                work & GN_WORK_STENCIL ? depth >= old : gn_in_front(depth, id, old, old_id);
             if (work & GN_WORK_LAYERS)
                 wins &= gn_between_layers(tile, at, depth, id);
             if (work & GN_WORK_STENCIL) {
@@ -96,7 +97,8 @@ GN_INLINE void gn_fill_columns(const gn_batch *b, unsigned lane, int s, int left
                 gn_hits_add(hits, &count, wins, places, depth, tag, true);
                 continue;
             }
-            gn_store_rows(depths + at, pitch, gn_select(wins, depth, old));
+            gn_store_rows(depths + at, pitch,
+                          work & GN_WORK_LAYERS ? gn_select(wins, depth, old) : gn_max(depth, old));
             gn_store_rows(ids + at, pitch, (gn_vf)gn_selecti(wins, id, old_id));
         }
     if (work & GN_WORK_STENCIL)

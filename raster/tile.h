@@ -76,14 +76,15 @@ typedef struct gn_hits {
 typedef struct gn_tile {
     int size; /* in pixels: a multiple of the block's width */
     const gn_pattern *pattern;
-    bool with_ids;
+    bool with_ids; /* a tile without is GN_MAX_TILE across, unless it has probes */
     /* Depth peeling: only samples in front of `under`'s and behind `over`'s are drawn. */
     struct gn_tile *under, *over;
     gn_probes *probes; /* draw onto these instead of onto samples; see raster/probe.h */
 
     /* One bit per block, one word per row. */
     uint32_t planar[GN_TILE_ROWS];
-    uint32_t stale[GN_TILE_ROWS]; /* drawn to since `far` and `near` were measured */
+    uint32_t wanted[GN_TILE_ROWS]; /* while drawing: its floor is below FLT_MAX */
+    uint32_t stale[GN_TILE_ROWS];  /* drawn to since `far` and `near` were measured */
 
     gn_per_block far, near; /* see gn_tile_measure */
     gn_per_block floor;     /* nothing farther can show, or is of interest; it rises with `far` */
@@ -128,8 +129,9 @@ static inline bool gn_tile_is_planar(const gn_tile *tile, int column, int row)
 static inline void gn_tile_raise(gn_tile *tile, int column, int row, float far)
 {
     tile->far[row][column] = far;
-    tile->floor[row][column] =
-        far > tile->enough[row][column] ? FLT_MAX : GN_MAX(far, tile->floor[row][column]);
+    const bool enough = far > tile->enough[row][column];
+    tile->floor[row][column] = enough ? FLT_MAX : GN_MAX(far, tile->floor[row][column]);
+    tile->wanted[row] &= ~((uint32_t)enough << column);
 }
 
 /* The index of a block's first sample. */

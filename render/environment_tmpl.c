@@ -44,7 +44,8 @@ void gn_surface_reflect_environment(gn_surface *restrict s)
         const gn_vf irradiance = 1.0f + 0.3f * gn_v3_dot(s->at.normal[v], gn_v3_splat(room.up));
         const gn_v3 lit =
             gn_v3_step(gn_v3_scale(s->diffuse[v], irradiance * enters), specular, mirrored[v]);
-        s->color[v] = gn_v3_step(s->emissive[v], gn_v3_mul(lit, ambient), s->occlusion[v]);
+        s->color[v] = gn_v3_step(s->emissive[v & s->glow_mask], gn_v3_mul(lit, ambient),
+                                 s->occlusion[v & s->glow_mask]);
         if (glass)
             s->transmitted[v] = gn_v3_scale(s->transmitted[v], enters);
     }

@@ -64,8 +64,10 @@ void gn_patch_faces(const gn_setup *setup, const gn_patch *patch, gn_faces *rest
     gn_vi bend = {0}, relief = {0}; /* floats above 0 are in the order of their bits */
     for (int d = 0; d < count; d++) {
         faces->normals[d] = gn_matrix_vector(&item->normals, from_octahedron(tilts[d][0]));
-        bend = gn_maxi(tilts[d][1] << 16, bend);
-        relief = gn_maxi(tilts[d][1] & ~0xffff, relief);
+        const gn_vu bounds = (gn_vu)tilts[d][1];
+        bend = gn_maxi((gn_vi)(bounds >> 20 << 19), bend);
+        relief = gn_maxi((gn_vi)(bounds << 11 & 0x7fe00000), relief);
+        relief = gn_maxi((gn_vi)(bounds << 21 & (item->front_only ? 0 : 0x7fe00000)), relief);
     }
     for (int d = 0; d < count; d++)
         faces->normals[d] = gn_v3_normalize(faces->normals[d]);

@@ -92,7 +92,7 @@ GN_INLINE void prefetch(const gn_tap_row rows[2], ptrdiff_t v, const uint32_t *i
 {
     for (int lane = 0; lane < GN_LANES; lane += 2) {
         __builtin_prefetch(image + rows[0].left[v * GN_LANES + lane]);
-        __builtin_prefetch(image + rows[1].left[v * GN_LANES + lane + 2 / 2]);
+        __builtin_prefetch(image + rows[1].left[v * GN_LANES + lane + 1]);
     }
 }
 
@@ -108,9 +108,10 @@ enum { SQUARE_OFFSET = 1 << 15 };
 
 GN_INLINE gn_vi weigh_row(const gn_vi texels[2], gn_vi weights, int channel, bool squared)
 {
-    const gn_vu left = (gn_vu)texels[0], right = (gn_vu)texels[1];
-    const gn_vhalves both = (gn_vhalves)(channel < 2 ? (left & 0xffff) | right << 16
-                                                     : left >> 16 | (right & 0xffff0000));
+
+    const gn_vhalves both =
+        (gn_vhalves)(channel < 2 ? gn_join_halves(texels[0], (gn_vi)((gn_vu)texels[1] << 16))
+                                 : gn_join_halves(texels[0] >> 16, texels[1]));
     const gn_vhalves values = channel % 2 ? both >> 8 : both & 255;
     return gn_dot_halves((gn_vi)(squared ? values * values ^ SQUARE_OFFSET : values), weights);
 }

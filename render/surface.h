@@ -39,6 +39,7 @@ typedef struct gn_surface {
     gn_vf alpha[GN_PATCH_VECTORS]; /* blended materials only */
 
     /* PBR only */
+    int glow_mask; /* vector v has the `emissive` and the `occlusion` at v & glow_mask */
     gn_v3 diffuse[GN_PATCH_VECTORS], reflectance[GN_PATCH_VECTORS], emissive[GN_PATCH_VECTORS];
     gn_vf roughness[GN_PATCH_VECTORS], occlusion[GN_PATCH_VECTORS];
     gn_v3 unmapped[GN_PATCH_VECTORS]; /* the normal before its map, if there is one */

@@ -180,10 +180,12 @@ static void load_pbr(gn_surface *restrict s, sites *at, texels *restrict map)
     }
     if (!packed)
         read_map(s, GN_MAP_OCCLUSION, at, GN_RED, map);
-    for (int v = 0; v < s->vectors; v++)
+    s->glow_mask = has_map(m, GN_MAP_OCCLUSION) || has_map(m, GN_MAP_EMISSIVE) ? -1 : 0;
+    const int glows = s->glow_mask ? s->vectors : 1;
+    for (int v = 0; v < glows; v++)
         s->occlusion[v] = 1.0f + (channel(map, 0, v) - 1.0f) * m->occlusion_strength;
     read_map(s, GN_MAP_EMISSIVE, at, GN_RGB, map);
-    for (int v = 0; v < s->vectors; v++)
+    for (int v = 0; v < glows; v++)
         s->emissive[v] = gn_v3_mul(rgb(map, v), gn_v3_rgb(m->emissive));
     if (has_map(m, GN_MAP_NORMAL))
         map_normals(s, at, map);

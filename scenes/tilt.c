@@ -17,12 +17,12 @@ static int16_t to_octahedron(double own, double fold, double scale)
     return (int16_t)(value + copysign(0.5, value));
 }
 
-static uint16_t upper_half(double value)
+static uint32_t shortened(double value, int width)
 {
     const float narrow = (float)GN_MIN(value, 1e38);
     uint32_t bits;
     memcpy(&bits, &narrow, sizeof bits);
-    return (uint16_t)((bits + 0xffff) >> 16);
+    return ((bits & INT32_MAX) + (INT32_MAX >> width)) >> (31 - width);
 }
 
 static gn_tilt tilt_of(const measuring *m, const uint32_t vertices[3])
@@ -31,7 +31,7 @@ static gn_tilt tilt_of(const measuring *m, const uint32_t vertices[3])
     const double size = fabs(face.x) + fabs(face.y) + fabs(face.z),
                  fold = (fabs(face.z) - face.z) / 2;
     const double scale = size > 0 ? INT16_MAX / size : 0;
-    gn_tilt tilt = {to_octahedron(face.x, fold, scale), to_octahedron(face.y, fold, scale), 0, 0};
+    gn_tilt tilt = {to_octahedron(face.x, fold, scale), to_octahedron(face.y, fold, scale), 0};
     if (!m->normals)
         return tilt;
     gn_vec3 points[3], normals[3];
@@ -40,17 +40,20 @@ static gn_tilt tilt_of(const measuring *m, const uint32_t vertices[3])
         normals[k] = gn_vec3_from(m->normals + 3 * (size_t)vertices[k]);
     }
     const gn_vec3 unit = gn_normalize(face);
-    double bend = 0, bulge = 0;
+    double bend = 0, front = 0, back = 0;
     for (int k = 0; k < 3; k++) {
         const gn_vec3 apart = gn_sub(normals[k], unit),
                       edge = gn_sub(points[(k + 1) % 3], points[k]);
-        const double heights =
-            fabs(gn_dot(edge, normals[k])) + fabs(gn_dot(edge, normals[(k + 1) % 3]));
+        /* Of the plane at each end of the edge, over the other end. */
+        const double first = -gn_dot(edge, normals[k]), second = gn_dot(edge, normals[(k + 1) % 3]);
+        const double both = fabs(first) + fabs(second);
         bend = GN_MAX(bend, gn_dot(apart, apart));
-        bulge = GN_MAX(bulge, heights);
+        front = GN_MAX(front, (both + (first + second)) / 2);
+        back = GN_MAX(back, (both - (first + second)) / 2);
     }
-    tilt.bend = upper_half(sqrt(bend));
-    tilt.relief = upper_half(bulge / 3); /* the products of two weights add up to a third at most */
+    /* The products of two weights add up to a third at most. */
+    tilt.bounds =
+        shortened(sqrt(bend), 12) << 20 | shortened(front / 3, 10) << 10 | shortened(back / 3, 10);
     return tilt;
 }
 

@@ -8,9 +8,10 @@ typedef struct gn_tilt {
     /* The front's normal, projected onto the octahedron, with the half below z = 0 folded out
      * (Cigolle et al. 2014). */
     int16_t x, y;
-    /* The upper halves of two floats, rounded up: the farthest that a vertex's normal is from that
-     * one, and the most by which the smooth surface that those describe leaves the triangle. */
-    uint16_t bend, relief;
+    /* Three floats, rounded up and without their signs. In the top 12 bits, the farthest that a
+     * vertex's normal is from that one. In 10 bits each below, the most by which the smooth surface
+     * that those describe rises over the front, and over the back. */
+    uint32_t bounds;
 } gn_tilt;
 
 /* `normals` is NULL for flat shading. */

@@ -134,7 +134,7 @@ bool gn_shadow_draw_map(const gn_shadow_job *job, float *distances, gn_error *er
 {
     const gn_plan *plan = job->plan;
     gn_workshop *shop = job->shop;
-    const int size = GN_MAX_TILE / 2, across = (plan->desc.size + size - 1) / size;
+    const int size = GN_MAX_TILE, across = (plan->desc.size + size - 1) / size;
     const size_t tiles = (size_t)across * across;
     if (!GN_SCRATCH(&shop->scratch->bins, tiles * plan->face_count))
         return GN_FAIL_MEMORY(err);

@@ -93,6 +93,8 @@ static void integers_match_plain_c(void **state)
             assert_int_equal((uint32_t)gn_dot_halves(a, b)[i],
                              (uint32_t)((int64_t)(int16_t)a[i] * (int16_t)b[i] +
                                         (int64_t)(a[i] >> 16) * (b[i] >> 16)));
+            assert_int_equal((uint32_t)gn_join_halves(a, b)[i],
+                             (uint32_t)a[i] % 65536 + (uint32_t)b[i] / 65536 * 65536);
             assert_int_equal(gn_splati(a[0])[i], a[0]);
             assert_int_equal(gn_ramp(round - 9)[i], round - 9 + i);
             assert_int_equal(gn_to_int(real)[i], (int32_t)real[i]);
