@@ -49,14 +49,15 @@ library_options = {
   'pic': true,
 }
 
-# Kernels say for themselves what goes into vectors. The compiler's guesses only add stalls.
+# With intrinsics, kernels say for themselves what goes into vectors, and the compiler's guesses only
+# add stalls.
 kernel_flags = cc.get_supported_arguments('-fno-tree-vectorize', '-fno-tree-slp-vectorize',
   '-fno-trapping-math', '-fno-tree-loop-distribute-patterns', '-mstringop-strategy=libcall',
 )
 kernels = []
 foreach isa, flags : kernel_sources.length() > 0 ? isas : {}
   kernels += static_library('kernels-' + isa, kernel_sources,
-    c_args: kernel_flags + flags + ['-DGN_ISA=' + isa, '-DGN_FOR_' + isa.to_upper()],
+    c_args: (isa == 'generic' ? [] : kernel_flags) + flags + ['-DGN_ISA=' + isa, '-DGN_FOR_' + isa.to_upper()],
     kwargs: library_options,
   )
 endforeach

@@ -3,6 +3,8 @@
 #include "render/band.h"
 #include "render/describe.h"
 
+#include <math.h>
+
 /* A patch's fragments are within this share of their depth from each other, so that one level of
  * a light's map suits them all. */
 #define DEPTH_SPREAD 0.15f
@@ -81,7 +83,7 @@ static void find_draw(gn_collector *c, uint32_t id)
 
 static float depth_tolerance(const gn_lens *lens, float nearness)
 {
-    return DEPTH_SPREAD * (lens->perspective ? nearness : 1000 * lens->per_y);
+    return DEPTH_SPREAD * (lens->perspective ? fabsf(nearness) : 1000 * lens->per_y);
 }
 
 /* Moves the fragments that belong with the first from `rest` to `taken`. Returns the list that then
@@ -90,17 +92,19 @@ static fragments *take_alike(gn_collector *c, fragments *rest, fragments *taken)
 {
     find_draw(c, (uint32_t)rest->words[GN_WORD_ID][0]);
     const uint32_t *firsts = setup_of(c)->stage.draws.first_ids + c->draw;
-    const int32_t first_id = (int32_t)firsts[0], end_id = (int32_t)firsts[1];
+    const int32_t first_id = (int32_t)firsts[0], last_id = (int32_t)firsts[1] - 1;
     float seed;
     memcpy(&seed, rest->words[GN_WORD_NEARNESS], sizeof seed);
     const float tolerance = depth_tolerance(&c->band->receivers.lens, seed);
     const int count = rest->count;
+    gn_storei(rest->words[GN_WORD_ID] + count,
+              gn_splati(first_id)); /* so that the rest of the last vector is alike */
+    gn_storei(rest->words[GN_WORD_NEARNESS] + count, (gn_vi)gn_splat(seed));
     gn_vmask others[MOST / GN_LANES], any = {0};
     for (int i = 0; i < count; i += GN_LANES) {
         const gn_vi id = gn_loadi(rest->words[GN_WORD_ID] + i);
         const gn_vf apart = gn_abs((gn_vf)gn_loadi(rest->words[GN_WORD_NEARNESS] + i) - seed);
-        any |= others[i / GN_LANES] = ((id < first_id) | (id >= end_id) | (apart > tolerance)) &
-                                      (gn_ramp(i) < count) & (gn_ramp(i) > 0);
+        any |= others[i / GN_LANES] = (id < first_id) | (id > last_id) | (apart > tolerance);
     }
     if (!gn_any(any))
         return rest;

@@ -5,7 +5,7 @@
 #include "render/camera.h"
 #include "scenes/settings.h"
 
-enum { DRAWS_PER_JOB = 512 };
+enum { DRAWS_PER_JOB = 128 };
 
 /* Even clear glass turns back about 4% of the light at each of its two faces. */
 #define CLEAREST_GLASS 0.92f
@@ -119,7 +119,15 @@ static double greatest_stretch(const gn_transform *t)
     return sqrt(GN_MAX(GN_MAX(rows[0], rows[1]), rows[2]));
 }
 
-static void place_draw(const gn_setup *setup, gn_transform to_world, gn_draw *draw, gn_item *item)
+static float faintest_of(const gn_material *m)
+{
+    return m->specular <= 0   ? 2
+           : m->shininess > 0 ? (float)gn_pow(0x1p-12 / m->specular, 1 / m->shininess)
+                              : -1;
+}
+
+static void place_draw(const gn_setup *setup, gn_transform to_world, gn_draw *draw, gn_item *item,
+                       const gn_item *before)
 {
     /* The eye is taken off first, while the difference is still exact. */
     const gn_vec3 eye = gn_transform_column(&setup->matrices.camera_to_world, 3);
@@ -148,9 +156,9 @@ static void place_draw(const gn_setup *setup, gn_transform to_world, gn_draw *dr
                            gn_length(gn_box_center(draw->box)) + gn_box_radius(draw->box)) *
                           0x1p-22);
     const gn_material *m = item->material;
-    item->faintest = m->specular <= 0   ? 2
-                     : m->shininess > 0 ? (float)gn_pow(0x1p-12 / m->specular, 1 / m->shininess)
-                                        : -1;
+    const bool alike = before && before->material->specular == m->specular &&
+                       before->material->shininess == m->shininess;
+    item->faintest = alike ? before->faintest : faintest_of(m);
     item->front_only = gn_view_culled_side(&setup->camera, draw) > 0;
 }
 
@@ -162,7 +170,7 @@ static void place_draws(void *context, size_t job, int thread)
     for (size_t i = job * DRAWS_PER_JOB; i < end; i++) {
         gn_item *item = &p->setup->items.items[i];
         place_draw(p->setup, p->scene->objects.items[item->object - 1].transform,
-                   &p->setup->draws.items[i], item);
+                   &p->setup->draws.items[i], item, i % DRAWS_PER_JOB ? item - 1 : NULL);
     }
 }
 

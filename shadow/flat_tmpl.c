@@ -1,5 +1,7 @@
 #include "shadow/flat.h"
 
+#define GENTLE_SPREAD 0.2f /* of a patch's normals; with more, one plane seldom fits */
+
 GN_INLINE gn_verdict compare(const gn_page *page, const gn_footprint *f, gn_rect texels,
                              float reach, gn_outline *restrict outline)
 {
@@ -47,6 +49,29 @@ gn_verdict gn_flat_compare(const gn_page *page, const gn_footprint *f, float rea
         return GN_MIXED;
     return outline && texels.right - texels.left < 32 ? compare(page, f, texels, reach, outline)
                                                       : compare(page, f, texels, reach, NULL);
+}
+
+bool gn_flat_clears(const gn_page *page, const gn_footprint *f, const gn_lookup *looks, float reach)
+{
+    if (f->flat || f->patch->spread > GENTLE_SPREAD)
+        return false;
+    const int middle = f->patch->count / 2;
+    const float dx = looks[middle / GN_LANES].dx[middle % GN_LANES],
+                dy = looks[middle / GN_LANES].dy[middle % GN_LANES];
+    const float left = f->left - page->left, top = f->top - page->top;
+    gn_vf lowest = gn_splat(FLT_MAX);
+    for (const gn_lookup *look = looks; look < looks + f->patch->padded / GN_LANES; look++) {
+        const gn_vf at_corner =
+            look->nearness + look->bias - ((look->x - left) * dx + (look->y - top) * dy);
+        const gn_vf doubt = (gn_abs(look->dx - dx) + gn_abs(look->dy - dy)) * reach;
+        lowest = gn_min(gn_select(look->mine, at_corner - doubt, lowest), lowest);
+    }
+    gn_footprint beneath = *f;
+    beneath.dx = dx;
+    beneath.dy = dy;
+    beneath.at_corner = gn_lowest(lowest);
+    beneath.bias_range = FLT_MAX;
+    return compare(page, &beneath, gn_page_texels(page, f, reach), reach, NULL) == GN_LIT;
 }
 
 /* The box is a bilinear mix of the sums over four squares of 3 x 3 texels. */

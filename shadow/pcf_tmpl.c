@@ -157,18 +157,27 @@ static void filter_fragments(gn_page *page, const gn_footprint *f)
     gn_lookup looks[GN_PATCH_VECTORS];
     gn_vf lit[GN_PATCH_VECTORS];
     gn_page_look(page, f, looks);
+    const filter *settings = page->sweep->filter;
+    if (settings->mode == GN_SHADOW_PCF && gn_flat_clears(page, f, looks, page->sweep->reach))
+        return;
     const int vectors = f->patch->padded / GN_LANES;
-    const bool usual = is_default(page->sweep->filter); /* which gets its loops unrolled */
-    for (int v = 0; usual && v < vectors; v++)
-        lit[v] = gn_any(looks[v].mine)
-                     ? under_square(page, &looks[v], gn_splat(-0.0f), gn_splat(-0.0f), 3, false).lit
-                     : gn_splat(1);
-    for (int v = 0; !usual && v < vectors; v++)
-        lit[v] = gn_any(looks[v].mine) ? lit_share(page, &looks[v], f->patch, v * GN_LANES)
-                                       : gn_splat(1);
+    gn_vmask facing[GN_PATCH_VECTORS]; /* the others are dark, whatever the map holds */
+    uint32_t wanted = 0;
+    for (int v = 0; v < vectors; v++) {
+        facing[v] = looks[v].facing >
+                    -f->patch->bend * gn_ray_bound(page->sweep->job.plan->perspective, &looks[v]);
+        wanted |= (uint32_t)gn_any(looks[v].mine & facing[v]) << v;
+        lit[v] = gn_splat(0);
+    }
+    if (is_default(settings)) /* which gets its loops unrolled */
+        GN_EACH_BIT (v, wanted)
+            lit[v] = under_square(page, &looks[v], gn_splat(-0.0f), gn_splat(-0.0f), 3, false).lit;
+    else
+        GN_EACH_BIT (v, wanted)
+            lit[v] = lit_share(page, &looks[v], f->patch, (int)v * GN_LANES);
     for (int v = 0; v < vectors; v++)
         gn_darken_bytes(page->sweep->bytes + f->first + (size_t)v * GN_LANES, looks[v].mine,
-                        gn_round(gn_saturate(lit[v]) * 255.0f));
+                        gn_round(gn_saturate(lit[v]) * 255.0f) & facing[v]);
 }
 
 static void filter_patch(gn_page *page, const gn_footprint *f)
