@@ -19,7 +19,8 @@ static void bound_normals(gn_patch *patch, const gn_v3 *normals, int vectors)
     float squared = 0;
     for (int k = 0; k < 3; k++) {
         const float low = gn_lowest(box[k].low), high = gn_highest(box[k].high);
-        patch->normal[k] = (low + high) / 2;
+        patch->normal[k] =
+            (low + high) / 2 + 0.0f; /* which of 0 and -0 is lowest depends on the lanes */
         squared += (high - low) * (high - low);
     }
     patch->spread = sqrtf(squared) / 2;
