@@ -1,6 +1,7 @@
 #include "app/commands/map_crop.h"
 
-#include "base/vec.h"
+#include "app/pictures/projection.h"
+#include "base/scalar.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,14 +10,6 @@
  * into the map. Samples near the horizon land far from the rest, so OUTLIER_PERCENT at each end are
  * ignored. */
 enum { GRID = 64, PROBES = GRID * GRID, OUTLIER_PERCENT = 3 };
-
-static gn_vec3 unproject(const gn_camera_matrices *camera, double x, double y, double depth)
-{
-    const double scale = camera->orthographic ? 1 : depth;
-    return gn_transform_point(&camera->camera_to_world,
-                              (gn_vec3){(x - camera->cx) / camera->fx * scale,
-                                        (y - camera->cy) / camera->fy * scale, depth});
-}
 
 /* Sorts the values, and gives the width and the middle of their range without the outliers. */
 static double find_bulk(double *values, size_t count, double *middle)
@@ -42,10 +35,12 @@ static bool probe(const gn_frame_desc *frame, const float *depth, const uint8_t 
     for (int i = 0; i < PROBES; i++) {
         const int x = i % GRID * width / GRID, y = i / GRID * height / GRID;
         const float z = depth[(size_t)y * width + x];
-        const gn_vec3 p = gn_transform_point(&light.world_to_camera, unproject(&eye, x, y, z));
-        xs[count] = light.fx * p.x + light.cx;
-        ys[count] = light.fy * p.y + light.cy;
-        count += z != 0 && visibility[(size_t)y * width + x] < 128;
+        app_point texel;
+        if (z != 0 && visibility[(size_t)y * width + x] < 128 &&
+            app_project(&light, app_unproject(&eye, (app_point){x + 0.5, y + 0.5}, z), &texel)) {
+            xs[count] = texel.x;
+            ys[count++] = texel.y;
+        }
     }
     if (count == 0)
         return true;

@@ -4,6 +4,7 @@ common_sources += files(
   'grey_scale.c',
   'image.c',
   'light_maps.c',
+  'projection.c',
   'text.c',
   'visualize.c',
 )

@@ -18,7 +18,7 @@ static point seen_at(const gn_camera *camera, gn_vec3 position)
 {
     const projection projection = projection_make(camera, WIDTH, HEIGHT);
     point pixel;
-    assert_true(project(&projection, position, &pixel));
+    assert_true(app_project(&projection, position, &pixel));
     return pixel;
 }
 
@@ -61,7 +61,7 @@ static void test_projection_by_hand(void **unused)
     assert_seen_at(&camera, (gn_vec3){0}, (point){200, 150});
     assert_seen_at(&camera, (gn_vec3){1, 3, 0}, (point){250, 0});
     const projection projection = projection_make(&camera, WIDTH, HEIGHT);
-    assert_false(project(&projection, (gn_vec3){0, 0, 4}, &(point){0}));
+    assert_false(app_project(&projection, (gn_vec3){0, 0, 4}, &(point){0}));
 }
 
 static void test_zoom_and_pan_hold_what_is_under_the_pointer(void **unused)
@@ -73,8 +73,8 @@ static void test_zoom_and_pan_hold_what_is_under_the_pointer(void **unused)
         const point from = random_pixel(&seed), to = random_pixel(&seed);
         projection projection = projection_make(&camera, WIDTH, HEIGHT);
         const double depth = view_depth(&projection, camera.target);
-        const gn_vec3 held = unproject(&projection, from, depth);
-        const gn_vec3 beside = unproject(&projection, (point){from.x + 10, from.y}, depth);
+        const gn_vec3 held = app_unproject(&projection, from, depth);
+        const gn_vec3 beside = app_unproject(&projection, (point){from.x + 10, from.y}, depth);
 
         camera_zoom(&camera, &projection, held, 2);
         assert_seen_at(&camera, held, from);
@@ -170,7 +170,7 @@ static void test_a_dragged_marker_follows_the_pointer(void **unused)
         const projection projection = state_projection(&state);
         gn_light *light = state.lights;
         *light = gn_light_default((gn_light_type)(round % 3));
-        light->position = unproject(&projection, random_pixel(&seed), 2);
+        light->position = app_unproject(&projection, random_pixel(&seed), 2);
         light->direction = between(light->position, state.camera.target);
 
         const gn_vec3 offset = random_vector(&seed, 60);

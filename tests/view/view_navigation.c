@@ -100,7 +100,7 @@ static void test_the_view_keys_frame_the_model(void **unused)
         for (int i = 0; i < 8; i++) {
             point at;
             assert_true(
-                project(&projection, box_corner((gn_box){{-2, -2, -10}, {2, 2, 10}}, i), &at));
+                app_project(&projection, box_corner((gn_box){{-2, -2, -10}, {2, 2, 10}}, i), &at));
             reach = fmax(reach, fmax(fabs(at.x / 500 - 1), fabs(at.y / 400 - 1)));
         }
         assert_true(reach > 0.85 && reach < 1);

@@ -9,7 +9,7 @@ static bool crop_to_subject(const frame *frame, app_light_maps *maps, gn_error *
     const gn_box box = frame->subject;
     const projection projection = projection_make(maps->cameras, maps->info.size, maps->info.size);
     point centre;
-    return gn_box_empty(box) || !project(&projection, gn_box_center(box), &centre) ||
+    return gn_box_empty(box) || !app_project(&projection, gn_box_center(box), &centre) ||
            app_light_maps_crop(maps, centre.x, centre.y, distance(box.min, box.max) * projection.fy,
                                err);
 }

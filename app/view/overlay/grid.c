@@ -27,7 +27,7 @@ static bool is_hidden(const void *context, int x, int y)
         return false;
     const double depth = ((const float *)depths->pixels)[(size_t)row * depths->width + column];
     const projection *projection = &test->projection;
-    const gn_vec3 surface = unproject(projection, (point){column + 0.5, row + 0.5}, depth);
+    const gn_vec3 surface = app_unproject(projection, (point){column + 0.5, row + 0.5}, depth);
     const double pixel = (projection->orthographic ? 1 : depth) / projection->fy;
     return depth > 0 && gn_dot(between(test->point, surface), test->normal) > pixel / 2;
 }

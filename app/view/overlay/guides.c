@@ -14,7 +14,7 @@ bool project_segment(const projection *projection, gn_vec3 a, gn_vec3 b, point *
         const gn_vec3 cut = gn_step(a, between(a, b), (near - depth_a) / (depth_b - depth_a));
         *(depth_a < near ? &a : &b) = cut;
     }
-    return project(projection, a, from) && project(projection, b, to);
+    return app_project(projection, a, from) && app_project(projection, b, to);
 }
 
 void paint_segment(painter *painter, const projection *projection, gn_vec3 a, gn_vec3 b,
@@ -51,7 +51,7 @@ static void paint_marker(painter *painter, const frame *frame, const projection 
                       gn_step(place, gn_normalize(light->direction), length), hue);
     }
     point centre;
-    if (!project(projection, place, &centre))
+    if (!app_project(projection, place, &centre))
         return;
     const double radius = 7 * state->ui_scale;
     if (index == state->display.light) {

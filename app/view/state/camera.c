@@ -22,26 +22,6 @@ double view_depth(const projection *projection, gn_vec3 position)
     return gn_transform_point(&projection->world_to_camera, position).z;
 }
 
-bool project(const projection *projection, gn_vec3 position, point *pixel)
-{
-    const gn_vec3 seen = gn_transform_point(&projection->world_to_camera, position);
-    const double divisor = projection->orthographic ? 1 : seen.z;
-    if (divisor <= 0)
-        return false;
-    *pixel = (point){projection->fx * seen.x / divisor + projection->cx + 0.5,
-                     projection->fy * seen.y / divisor + projection->cy + 0.5};
-    return true;
-}
-
-gn_vec3 unproject(const projection *projection, point pixel, double depth)
-{
-    const double factor = projection->orthographic ? 1 : depth;
-    return gn_transform_point(&projection->camera_to_world,
-                              (gn_vec3){(pixel.x - 0.5 - projection->cx) / projection->fx * factor,
-                                        (pixel.y - 0.5 - projection->cy) / projection->fy * factor,
-                                        depth});
-}
-
 gn_vec3 swing(gn_vec3 direction, gn_vec3 up, double turn, double rise)
 {
     gn_vec3 hinge = gn_normalize(gn_cross(direction, up));
@@ -113,7 +93,8 @@ void camera_look_from(gn_camera *camera, const gn_transform *upright_to_world, d
 
 void camera_pan(gn_camera *camera, const projection *projection, double depth, point from, point to)
 {
-    shift(camera, between(unproject(projection, to, depth), unproject(projection, from, depth)));
+    shift(camera,
+          between(app_unproject(projection, to, depth), app_unproject(projection, from, depth)));
 }
 
 void camera_zoom(gn_camera *camera, const projection *projection, gn_vec3 anchor, double factor)

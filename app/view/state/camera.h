@@ -1,12 +1,9 @@
-/* Steering a gn_camera, and going between the world and the picture. */
+/* Steering a gn_camera. */
 #pragma once
 
-#include "gnomon.h"
+#include "app/pictures/projection.h"
 
-/* In pixels from the picture's top left corner, so that pixel centres lie at halves. */
-typedef struct point {
-    double x, y;
-} point;
+typedef app_point point;
 
 /* A camera's matrices at one picture size. Depth is distance along the view axis. */
 typedef gn_camera_matrices projection;
@@ -14,9 +11,6 @@ typedef gn_camera_matrices projection;
 /* All zero for a camera that the library refuses. */
 projection projection_make(const gn_camera *camera, int width, int height);
 double view_depth(const projection *projection, gn_vec3 position);
-/* False behind a perspective camera. */
-bool project(const projection *projection, gn_vec3 position, point *pixel);
-gn_vec3 unproject(const projection *projection, point pixel, double depth);
 
 /* The direction that is up in the world, from the matrix in gn_scene_info. */
 gn_vec3 vertical(const gn_transform *upright_to_world);

@@ -31,7 +31,7 @@ int light_at(const state *state, point pixel)
         const gn_vec3 marker =
             light_marker(&state->lights[i], &state->camera, &projection, state->height);
         point seen;
-        if (project(&projection, marker, &seen) &&
+        if (app_project(&projection, marker, &seen) &&
             hypot(seen.x - pixel.x, seen.y - pixel.y) < reach) {
             reach = hypot(seen.x - pixel.x, seen.y - pixel.y);
             nearest = i;
@@ -73,15 +73,16 @@ void light_drag(state *state, point pixel)
     const projection projection = state_projection(state);
     const gn_vec3 target = state->camera.target;
     if (light->type != GN_LIGHT_DIRECTIONAL) {
-        move_lamp(light, unproject(&projection, pixel, view_depth(&projection, light->position)),
+        move_lamp(light,
+                  app_unproject(&projection, pixel, view_depth(&projection, light->position)),
                   target);
         return;
     }
     /* The marker goes where the pointer's ray meets the sphere, staying on the near or far half.
      * If the ray misses, the marker goes to the sphere's point that is nearest to the ray. */
     const double radius = sun_ball_radius(&state->camera, &projection, state->height);
-    const gn_vec3 eye = unproject(&projection, pixel, 0);
-    const gn_vec3 ray = gn_normalize(between(eye, unproject(&projection, pixel, radius)));
+    const gn_vec3 eye = app_unproject(&projection, pixel, 0);
+    const gn_vec3 ray = gn_normalize(between(eye, app_unproject(&projection, pixel, radius)));
     const gn_vec3 closest = gn_step(eye, ray, gn_dot(between(eye, target), ray));
     const double half_chord = sqrt(fmax(pow(radius, 2) - pow(distance(closest, target), 2), 0));
     const gn_vec3 hit = gn_step(closest, ray, copysign(half_chord, -gn_dot(light->direction, ray)));
@@ -149,7 +150,7 @@ void light_add(state *state)
     state->display.guides = state->display.guides ? state->display.guides : GUIDES_MARKERS;
     gn_light *light = lighting_edit_light(state);
     *light = gn_light_default(GN_LIGHT_POINT);
-    light->position = navigation_reach(state, unproject(&projection, pixel, depth));
+    light->position = navigation_reach(state, app_unproject(&projection, pixel, depth));
     const double reach = distance(light->position, target);
     light->intensity = (float)fmin(0.5 * reach * reach, 1e29);
     light->radius = reach / 50;

@@ -34,8 +34,8 @@ static hit cast(const state *state, gn_vec3 from, gn_vec3 towards)
 hit navigation_pick(const state *state, point pixel)
 {
     const projection projection = state_projection(state);
-    return cast(state, unproject(&projection, pixel, 0),
-                unproject(&projection, pixel, state_extent(state)));
+    return cast(state, app_unproject(&projection, pixel, 0),
+                app_unproject(&projection, pixel, state_extent(state)));
 }
 
 static bool is_indoors(const state *state)
@@ -120,7 +120,7 @@ void navigate_zoom(state *state, point pixel, double factor)
     const double depth = navigation_grip(state, pixel);
     if (factor > 1 && !projection.orthographic && depth / factor < zoom_gap * state_extent(state))
         return;
-    camera_zoom(&state->camera, &projection, unproject(&projection, pixel, depth), factor);
+    camera_zoom(&state->camera, &projection, app_unproject(&projection, pixel, depth), factor);
     state_steered(state);
 }
 
