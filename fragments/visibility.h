@@ -15,7 +15,7 @@ typedef struct gn_visibility_desc {
     unsigned blended; /* the categories of draws that are kept as layers in front of the opaque */
     gn_detail detail; /* the error that levels of detail may have */
     int tile_size;    /* in pixels */
-    int top, height;  /* the band of rows to draw */
+    int top, height;  /* the band of rows to draw, as far as the picture has them */
     /* The band ends early, with the row of tiles that brings its fragments up to this many. */
     size_t enough_fragments;
 } gn_visibility_desc;
@@ -37,7 +37,7 @@ static inline gn_grid gn_camera_grid(const gn_render_space *space, int top, int 
 }
 
 /* The fragments live in `storage`, until it is next used. Their `height` says how many rows were
- * drawn. */
+ * drawn, and so where the next band begins. */
 bool gn_find_fragments(const gn_draw_list *list, const gn_visibility_desc *desc,
                        gn_raster_context *raster, gn_fragment_storage *storage,
                        gn_fragment_buffer *fragments, gn_error *err);

@@ -116,7 +116,8 @@ static void draw_group(void *context, size_t index, int thread)
 static void prepare_views(pass *p, const gn_visibility_desc *desc)
 {
     const gn_fragment_buffer *fragments = p->fragments;
-    p->grid = gn_camera_grid(&fragments->list->space, desc->top, desc->height, desc->tile_size);
+    p->grid =
+        gn_camera_grid(&fragments->list->space, desc->top, fragments->height, desc->tile_size);
     for (int kind = OPAQUE; kind <= BLENDED; kind++) {
         p->views[kind] = fragments->list->camera;
         p->views[kind].categories = kind == OPAQUE ? desc->opaque : desc->blended;
@@ -143,7 +144,8 @@ bool gn_find_fragments(const gn_draw_list *list, const gn_visibility_desc *desc,
                        gn_fragment_buffer *fragments, gn_error *err)
 {
     const int size = desc->tile_size, columns = (list->space.width + size - 1) / size;
-    const size_t rows = (desc->height + size - 1) / size, tiles = rows * columns;
+    const int height = GN_MIN(desc->height, list->space.height - desc->top);
+    const size_t rows = (height + size - 1) / size, tiles = rows * columns;
     GN_ASSERT(size * size * desc->samples <= GN_TILE_CAPACITY);
     if (!reset_storage(storage, rows, tiles))
         return GN_FAIL_MEMORY(err);
@@ -152,7 +154,7 @@ bool gn_find_fragments(const gn_draw_list *list, const gn_visibility_desc *desc,
                                       .detail = desc->detail,
                                       .width = list->space.width,
                                       .top = desc->top,
-                                      .height = desc->height,
+                                      .height = height,
                                       .samples = desc->samples,
                                       .tile_size = size,
                                       .columns = columns,
@@ -172,7 +174,7 @@ bool gn_find_fragments(const gn_draw_list *list, const gn_visibility_desc *desc,
     size_t kept = 1;
     while (kept < rows && !is_full_above(&p, kept))
         kept++;
-    fragments->height = GN_MIN(desc->height, (int)kept * size);
+    fragments->height = GN_MIN(height, (int)kept * size);
     fragments->group_count = kept * columns;
     for (gn_patch_group *group = fragments->groups;
          group < fragments->groups + fragments->group_count; group++) {

@@ -143,10 +143,9 @@ static bool find_shadows(gn_renderer *r, const gn_frame_desc *frame, const gn_vi
 /* What a sweep over the bands writes. */
 enum { BACKDROPS = 1, OUTPUTS = 2 };
 
-/* Lowers the band's `height` if it has too many fragments to be drawn whole. Only a band that is
- * the whole picture can write both backdrops and outputs; any other takes OUTPUTS out of `targets`.
- */
-static bool draw_band(gn_renderer *r, const gn_frame_desc *frame, gn_visibility_desc *band,
+/* Only a band that is the whole picture can write both backdrops and outputs; any other takes
+ * OUTPUTS out of `targets`. */
+static bool draw_band(gn_renderer *r, const gn_frame_desc *frame, const gn_visibility_desc *band,
                       const gn_light_need *needs, unsigned *targets, gn_error *err)
 {
     const gn_setup *setup = &r->setup;
@@ -156,7 +155,6 @@ static bool draw_band(gn_renderer *r, const gn_frame_desc *frame, gn_visibility_
     const gn_fragment_buffer *fragments = &r->reuse.fragments;
     if (!find_fragments(r, frame, band, err))
         return false;
-    band->height = fragments->height;
     stats->fragments += fragments->padded;
     lap_end(&clock, &r->team, &stats->passes[GN_PASS_VISIBILITY]);
 
@@ -169,7 +167,7 @@ static bool draw_band(gn_renderer *r, const gn_frame_desc *frame, gn_visibility_
         return false;
     lap_end(&clock, &r->team, &stats->passes[GN_PASS_SHADOWS]);
 
-    if (*targets & BACKDROPS && band->height < frame->settings.height)
+    if (*targets & BACKDROPS && fragments->height < frame->settings.height)
         *targets = BACKDROPS;
     if (*targets == BACKDROPS || (*targets & BACKDROPS && shows_refracting_glass(fragments)))
         for (size_t i = 0; i < frame->output_count; i++)
@@ -185,11 +183,9 @@ static bool draw_band(gn_renderer *r, const gn_frame_desc *frame, gn_visibility_
 static bool draw_bands(gn_renderer *r, const gn_frame_desc *frame, gn_visibility_desc band,
                        const gn_light_need *needs, unsigned *targets, gn_error *err)
 {
-    for (const int rows = band.height; band.top < frame->settings.height; band.top += band.height) {
-        band.height = GN_MIN(rows, frame->settings.height - band.top);
+    for (; band.top < frame->settings.height; band.top += r->reuse.fragments.height)
         if (!draw_band(r, frame, &band, needs, targets, err))
             return false;
-    }
     return true;
 }
 
@@ -227,12 +223,9 @@ static bool draw_exits(gn_renderer *r, const gn_frame_desc *frame, gn_error *err
     list.camera.cull = GN_CULL_FRONT;
     gn_visibility_desc band = {.samples = 1, .opaque = GN_DRAW_VOLUME, .detail = r->setup.detail};
     gn_schedule_bands(&list.space, 0, &band);
-    for (const int rows = band.height; band.top < list.space.height; band.top += band.height) {
-        gn_fragment_buffer fragments;
-        band.height = GN_MIN(rows, list.space.height - band.top);
+    for (gn_fragment_buffer fragments; band.top < list.space.height; band.top += fragments.height) {
         if (!gn_find_fragments(&list, &band, &r->raster, &r->exit_fragments, &fragments, err))
             return false;
-        band.height = fragments.height;
         for (size_t i = 0; i < GN_COUNT(outputs); i++)
             gn_data_pass(&fragments, &r->lights, &GN_IDENTITY, &outputs[i], &r->team);
     }

@@ -135,13 +135,11 @@ static bool measure_pixels(pass *p, gn_fragment_buffer *fragments, gn_error *err
                                .opaque = GN_DRAW_OPAQUE | GN_DRAW_BLENDED | GN_DRAW_SCENERY |
                                          GN_DRAW_BLENDED_SCENERY};
     gn_schedule_bands(&list->space, 0, &band);
-    for (const int rows = band.height; band.top < height; band.top += band.height) {
-        band.height = GN_MIN(rows, height - band.top);
+    for (; band.top < height; band.top += fragments->height) {
         if (!gn_find_fragments(list, &band, &r->raster, &r->fragments, fragments, err))
             return false;
-        band.height = fragments->height;
         p->start = p->end;
-        p->end = (double)(band.top + band.height) / height;
+        p->end = (double)(band.top + fragments->height) / height;
         p->receivers = fragments->padded;
         if (!run_loop(p, fragments->group_count * squares_per_tile(fragments), measure_square, err))
             return false;
