@@ -84,11 +84,11 @@ static bool has_id(const gn_met_draw *draw, uint32_t id)
  * draw before last is tried before a search. False if memory runs out. */
 static bool find_draw(gn_collector *c, uint32_t id)
 {
-    const gn_met_draw *met =
-        c->numbered               ? meet_draw(c, c->numbered[id / GN_CLUSTER_TRIANGLES - 1].draw)
-        : has_id(&c->current, id) ? &c->current
-        : has_id(&c->before, id)  ? &c->before
-                                  : meet_draw(c, gn_draw_of_id(&c->list->draws, id));
+    const gn_met_draw *met = c->numbered ? meet_draw(c, gn_numbered_draw(c->numbered, id))
+                             : has_id(&c->current, id) ? &c->current
+                             : has_id(&c->before, id)
+                                 ? &c->before
+                                 : meet_draw(c, gn_draw_of_id(&c->list->draws, id));
     if (met && met != &c->current) {
         const gn_met_draw found = *met;
         c->before = c->current;
@@ -110,9 +110,8 @@ GN_INLINE gn_vmask of_other_draws(const gn_collector *c, gn_vi ids)
 static void renumber(const gn_collector *c, int32_t *ids, int count)
 {
     for (int i = 0; c->numbered && i < count; i++)
-        ids[i] = (int32_t)(c->current.first_id +
-                           c->numbered[ids[i] / GN_CLUSTER_TRIANGLES - 1].first_triangle) +
-                 ids[i] % GN_CLUSTER_TRIANGLES;
+        ids[i] =
+            (int32_t)(c->current.first_id + gn_numbered_triangle(c->numbered, (uint32_t)ids[i]));
 }
 
 static float depth_tolerance(const gn_lens *lens, float nearness)

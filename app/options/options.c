@@ -6,6 +6,7 @@
 #include "base/assert.h"
 #include "scenes/spelling.h"
 #include "scenes/staging/framing.h"
+#include "scenes/sun/position.h"
 
 #include <ctype.h>
 #include <getopt.h>
@@ -257,12 +258,9 @@ static bool check_colors(const app_args *args, gn_error *err)
 
 static bool read_sun(app_args *args, gn_error *err)
 {
-    const double latitude = args->place.values[0], longitude = args->place.values[1];
-    if (fabs(latitude) > 90)
-        return APP_FAIL_USAGE(err, "--place: the latitude %g is not from -90 to 90; it comes first",
-                              latitude);
-    if (fabs(longitude) > 180)
-        return APP_FAIL_USAGE(err, "--place: the longitude %g is not from -180 to 180", longitude);
+    const gn_place place = {.latitude = args->place.values[0], .longitude = args->place.values[1]};
+    if (!gn_record_check(&gn_place_record, &place, err))
+        return APP_FAIL_USAGE(err, "--place: %s (the latitude comes first)", err->message);
     return !args->when || gn_moment_parse(args->when, &args->moment, err) ||
            APP_FAIL_USAGE(err, "--when: %s", err->message);
 }

@@ -60,6 +60,17 @@ typedef struct gn_numbered_cluster {
 
 enum { GN_MOST_NUMBERED_CLUSTERS = INT32_MAX / GN_CLUSTER_TRIANGLES };
 
+/* The draw that such an id belongs to, and its triangle's number in the mesh. */
+static inline uint32_t gn_numbered_draw(const gn_numbered_cluster *numbered, uint32_t id)
+{
+    return numbered[id / GN_CLUSTER_TRIANGLES - 1].draw;
+}
+
+static inline uint32_t gn_numbered_triangle(const gn_numbered_cluster *numbered, uint32_t id)
+{
+    return numbered[id / GN_CLUSTER_TRIANGLES - 1].first_triangle + id % GN_CLUSTER_TRIANGLES;
+}
+
 /* A number for each block. The extra row is padding for vector loads. */
 typedef float gn_per_block[GN_TILE_ROWS + 1][GN_TILE_COLUMNS];
 

@@ -29,9 +29,8 @@ static uint32_t find_triangle(const gn_face_cache *cache, uint32_t id, uint32_t 
         *draw = gn_draw_of_id(draws, id);
         return id - draws->first_ids[*draw];
     }
-    const gn_numbered_cluster cluster = cache->numbered[id / GN_CLUSTER_TRIANGLES - 1];
-    *draw = cluster.draw;
-    return cluster.first_triangle + id % GN_CLUSTER_TRIANGLES;
+    *draw = gn_numbered_draw(cache->numbered, id);
+    return gn_numbered_triangle(cache->numbered, id);
 }
 
 const gn_instance *gn_face_instance(gn_face_cache *cache, uint32_t draw)

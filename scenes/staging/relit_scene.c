@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/vec.h"
 #include "scenes/lights.h"
+#include "scenes/section/plane.h"
 #include "scenes/staging/lighting.h"
 
 #include <string.h>
@@ -25,7 +26,7 @@ static float how_far_indoors(gn_box box, const gn_cutting_plane *section, gn_vec
         fmin(fmin(fmin(above.x, below.x), fmin(above.y, below.y)), fmin(above.z, below.z));
     const double length = gn_length(section->normal);
     if (length > 0)
-        depth = fmin(depth, (section->offset - gn_dot(section->normal, eye)) / length);
+        depth = fmin(depth, -gn_plane_height(section, eye) / length);
     return depth > 0 ? (float)fmin(depth / (INDOOR_DEPTH * fmin(fmin(size.x, size.y), size.z)), 1)
                      : 0;
 }

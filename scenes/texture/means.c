@@ -14,6 +14,14 @@ gn_rgb gn_map_mean(const gn_texture *textures, const gn_material *material, gn_m
     return gn_texture_color(texture, texture->level_starts[last], alpha);
 }
 
+float gn_material_mean_metallic(const gn_texture *textures, const gn_material *material)
+{
+    if (material->specular_glossiness)
+        return 0;
+    float alpha;
+    return material->metallic * gn_map_mean(textures, material, GN_MAP_METAL_ROUGHNESS, &alpha).b;
+}
+
 gn_rgb gn_material_mean(const gn_texture *textures, const gn_material *material, float *opacity)
 {
     float alpha;

@@ -13,5 +13,8 @@ static inline gn_rgb gn_rgb_mul(gn_rgb a, gn_rgb b)
 gn_rgb gn_map_mean(const gn_texture *textures, const gn_material *material, gn_map map,
                    float *alpha);
 
+/* 0 for a material that is given by its specular colour and glossiness. */
+float gn_material_mean_metallic(const gn_texture *textures, const gn_material *material);
+
 /* The base colour times its map's mean, and in `*opacity` how much of its area it covers. */
 gn_rgb gn_material_mean(const gn_texture *textures, const gn_material *material, float *opacity);

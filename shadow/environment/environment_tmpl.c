@@ -192,7 +192,7 @@ static float gloss_of(const gn_draw_list *list, const gn_material *m, gn_rgb col
     const float dielectric = 0.04f, base = GN_MAX(color.r, GN_MAX(color.g, color.b));
     float alpha;
     const float map = gn_map_mean(list->textures, m, GN_MAP_METAL_ROUGHNESS, &alpha).b,
-                metal = m->specular_glossiness ? 0 : m->metallic * map;
+                metal = gn_material_mean_metallic(list->textures, m);
     const float glossy =
         dielectric + (m->specular_glossiness ? m->specular_color.b * map : base * metal);
     return glossy / (glossy + base * (1 - metal) * (1 - m->transmission));

@@ -140,10 +140,7 @@ gn_mean_glass gn_mean_glass_of(const gn_draw_list *list, const gn_material *m, f
         return (gn_mean_glass){0};
     const gn_texture *textures = list->textures;
     float alpha;
-    const float metal =
-        m->specular_glossiness
-            ? 0
-            : gn_map_mean(textures, m, GN_MAP_METAL_ROUGHNESS, &alpha).b * m->metallic;
+    const float metal = gn_material_mean_metallic(textures, m);
     const float share =
         gn_map_mean(textures, m, GN_MAP_TRANSMISSION, &alpha).r * (1 - metal) * m->transmission;
     gn_v3 tint = gn_v3_rgb(gn_material_mean(textures, m, &alpha));

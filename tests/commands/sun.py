@@ -45,7 +45,7 @@ class TrueSun(CommandTest):
         noon = ("--when", "2026-06-21T12:00Z")
         for cause, options in [
             ("no offset from UTC", (*GOLDEN, "--when", "2026-06-21T12:00")),
-            ("the latitude 151.2 is not from -90 to 90", ("--place", "151.2,-33.9", *noon)),
+            ("latitude: 151.2 is not between -90 and 90", ("--place", "151.2,-33.9", *noon)),
             ("--when needs --place", noon),
             ("--place needs --when", GOLDEN),
             ("later than --when", (*GOLDEN, *noon, "--until", noon[1], "--frames", "2")),
