@@ -8,6 +8,7 @@
 #include "scenes/shapes/shapes.h"
 
 #include <float.h>
+#include <string.h>
 
 #define GN_STRUCT gn_light
 static const gn_record_field light_fields[] = {
@@ -106,9 +107,13 @@ static void update_marker(gn_scene *scene, size_t index)
     gn_object *marker = gn_scene_object(scene, scene->markers.items[index], NULL);
     if (!marker)
         return;
-    scene->revision.changes += !marker->left_out || light->marker;
-    gn_object_leave_out(scene, marker, marker->hidden || !light->marker);
-    marker->transform = marker_transform(scene, light);
+    const gn_transform transform = marker_transform(scene, light);
+    const bool left_out = marker->hidden || !light->marker,
+               moved = memcmp((const char *)&transform, (const char *)&marker->transform,
+                              sizeof transform) != 0;
+    scene->revision.changes += left_out != marker->left_out || (moved && !left_out);
+    gn_object_leave_out(scene, marker, left_out);
+    marker->transform = transform;
 
     const gn_rgb color = light->color;
     const float peak = GN_MAX(GN_MAX(color.r, color.g), GN_MAX(color.b, FLT_MIN));

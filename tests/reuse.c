@@ -95,6 +95,10 @@ static void only_what_changed_is_drawn_again(void **state)
         gn_scene_set_light(s->scene, 1, &sun, NULL);
         assert_int_equal(draw(s), 0);
     }
+    sun.color.r = 0.1F; /* the marker's too */
+    gn_scene_set_light(s->scene, 1, &sun, NULL);
+    gn_scene_set_time(s->scene, 2, NULL);
+    assert_int_equal(draw(s), ALL - 1);
     replace_scene(s, STILL_LIFE("box"));
     draw(s);
     replace_scene(s, STILL_LIFE("cone"));
