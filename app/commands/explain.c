@@ -112,7 +112,8 @@ static bool draw_maps(const app_sheet_command *cmd, const app_light_maps *maps, 
 static bool draw_both_distances(const app_sheet_command *cmd, gn_image *both, gn_error *err)
 {
     gn_frame_desc frame = cmd->frame;
-    gn_output output = {.kind = GN_OUTPUT_COMPARISON, .light = (gn_id)cmd->light + 1};
+    gn_output output = {.kind = GN_OUTPUT_COMPARISON,
+                        .light = app_light_id(frame.scene, cmd->light)};
     gn_image tests = gn_output_image(&output, frame.settings.width, frame.settings.height);
     *both = (gn_image){.width = tests.width,
                        .height = 2 * tests.height,
@@ -156,7 +157,7 @@ static bool fill(app_sheet_command *cmd, gn_error *err)
     const gn_frame_desc *frame = &cmd->frame;
     gn_light light;
     app_light_maps maps;
-    if (!gn_scene_get_light(frame->scene, (gn_id)cmd->light + 1, &light, err) ||
+    if (!gn_scene_get_light(frame->scene, app_light_id(frame->scene, cmd->light), &light, err) ||
         !app_light_maps_find(frame, cmd->light, &maps, err) ||
         !app_crop_to_shadows(cmd->renderer, frame, &maps, err))
         return false;

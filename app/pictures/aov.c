@@ -1,6 +1,7 @@
 #include "app/pictures/aov.h"
 
 #include "app/report.h"
+#include "scenes/ids.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,6 +31,11 @@ static const char *const FACES[] = {"+x", "-x", "+y", "-y", "+z", "-z"};
 const app_aov_type *app_aov_type_get(size_t index)
 {
     return index < APP_COUNT(TYPES) ? &TYPES[index] : NULL;
+}
+
+gn_id app_light_id(const gn_scene *scene, int light)
+{
+    return gn_scene_id(scene, GN_KIND_LIGHT, (size_t)light + 1);
 }
 
 static bool parse_type(const char *text, size_t length, app_aov *aov, gn_error *err)
@@ -101,7 +107,7 @@ static bool check_light(const gn_scene *scene, const app_aov *aov, gn_error *err
     if (!aov->type->per_light)
         return true;
     gn_light light;
-    if (!gn_scene_get_light(scene, (gn_id)aov->light + 1, &light, NULL))
+    if (!gn_scene_get_light(scene, app_light_id(scene, aov->light), &light, NULL))
         return APP_FAIL_USAGE(err, "%s:%d: no such light; the scene has %zu, counted from 0",
                               aov->type->name, aov->light, gn_scene_get_info(scene).light_count);
     if (aov->face && light.type != GN_LIGHT_POINT)
@@ -113,7 +119,7 @@ static bool check_light(const gn_scene *scene, const app_aov *aov, gn_error *err
 static bool draw_map(gn_renderer *renderer, const gn_frame_desc *frame, app_layer *layer,
                      gn_error *err)
 {
-    const gn_map_desc map = app_aov_map(&layer->aov, (gn_id)layer->aov.light + 1);
+    const gn_map_desc map = app_aov_map(&layer->aov, app_light_id(frame->scene, layer->aov.light));
     gn_map_info info;
     if (!gn_map_describe(frame, &map, &info, err))
         return false;
@@ -131,14 +137,15 @@ static bool draw_map(gn_renderer *renderer, const gn_frame_desc *frame, app_laye
            (!layer->aov.face || app_image_cut(image, face, err));
 }
 
-static bool prepare_output(const gn_settings *settings, app_layer *layer, gn_output *output,
+static bool prepare_output(const gn_frame_desc *frame, app_layer *layer, gn_output *output,
                            gn_error *err)
 {
-    *output = (gn_output){.kind = layer->aov.type->kind,
-                          .floats = layer->floats,
-                          .light = layer->aov.type->per_light ? (gn_id)layer->aov.light + 1 : 0,
-                          .face = layer->aov.face};
-    layer->image = gn_output_image(output, settings->width, settings->height);
+    *output = (gn_output){
+        .kind = layer->aov.type->kind,
+        .floats = layer->floats,
+        .light = layer->aov.type->per_light ? app_light_id(frame->scene, layer->aov.light) : 0,
+        .face = layer->aov.face};
+    layer->image = gn_output_image(output, frame->settings.width, frame->settings.height);
     if (!gn_image_alloc(&layer->image, err))
         return false;
     output->pixels = layer->image.pixels;
@@ -158,7 +165,7 @@ bool app_layers_prepare(gn_frame_desc *frame, app_layer *layers, size_t count, g
     frame->output_count = 0;
     for (size_t i = 0; i < count; i++)
         if (!layers[i].aov.type->is_map &&
-            !prepare_output(&frame->settings, &layers[i], &outputs[frame->output_count++], err))
+            !prepare_output(frame, &layers[i], &outputs[frame->output_count++], err))
             return false;
     return true;
 }

@@ -17,6 +17,10 @@ typedef struct app_aov_type {
 /* The types from index 0, which is the picture itself; NULL past the last. */
 const app_aov_type *app_aov_type_get(size_t index);
 
+/* The id of a scene's light, from its place among them, which counts from 0. Past the last, it is
+ * an id that the library refuses. */
+gn_id app_light_id(const gn_scene *scene, int light);
+
 typedef struct app_aov {
     const app_aov_type *type;
     int light;   /* among the scene's lights, from 0 */

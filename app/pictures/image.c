@@ -17,6 +17,15 @@ void app_image_replace(gn_image *image, gn_image other)
     *image = other;
 }
 
+bool app_image_reserve(gn_image *image, gn_image shape, gn_error *err)
+{
+    if (image->pixels && image->width == shape.width && image->height == shape.height &&
+        image->channels == shape.channels && image->type == shape.type)
+        return true;
+    app_image_replace(image, shape);
+    return gn_image_alloc(image, err);
+}
+
 bool app_image_crop(const gn_image *image, app_rect rect, gn_image *part, gn_error *err)
 {
     GN_ASSERT(image->stride == 0 && rect.x >= 0 && rect.x + rect.width <= image->width &&

@@ -9,6 +9,10 @@ size_t app_image_pixel_count(const gn_image *image);
 /* Frees the pixels of `image` and puts `other` in its place. */
 void app_image_replace(gn_image *image, gn_image other);
 
+/* Gives `image` this shape, and pixels. Those that it has are kept if they fit, which saves their
+ * page faults from frame to frame. */
+bool app_image_reserve(gn_image *image, gn_image shape, gn_error *err);
+
 typedef struct app_rect {
     int x, y, width, height;
 } app_rect;

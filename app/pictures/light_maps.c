@@ -10,15 +10,14 @@ static const app_color BACKDROP = 0x16181dff, SHADE = 0x000000b0, INK = 0xffffff
 
 static gn_map_desc desc_of(const app_light_maps *maps, int index, bool raw)
 {
-    return (gn_map_desc){.light = (gn_id)maps->light + 1,
-                         .cascade = maps->info.cascade_count ? index + 1 : 0,
-                         .raw = raw};
+    return (gn_map_desc){
+        .light = maps->id, .cascade = maps->info.cascade_count ? index + 1 : 0, .raw = raw};
 }
 
 bool app_light_maps_find(const gn_frame_desc *frame, int light, app_light_maps *maps, gn_error *err)
 {
-    *maps = (app_light_maps){.light = light};
-    if (!gn_map_get_info(frame, (gn_id)light + 1, &maps->info, err))
+    *maps = (app_light_maps){.light = light, .id = app_light_id(frame->scene, light)};
+    if (!gn_map_get_info(frame, maps->id, &maps->info, err))
         return false;
     for (int i = maps->info.cascade_count - 1; i >= 0; i--) {
         const gn_map_desc cascade = desc_of(maps, i, false);

@@ -6,6 +6,7 @@
 
 typedef struct app_light_maps {
     int light;        /* from 0 */
+    gn_id id;         /* of that light */
     gn_map_info info; /* of the first map */
     int count;
     gn_camera cameras[GN_MAX_CASCADES]; /* that see what each picture shows */

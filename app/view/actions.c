@@ -2,6 +2,7 @@
 #include "app/view/viewer.h"
 
 #include "app/input/input.h"
+#include "app/view/state/lighting.h"
 #include "app/view/state/navigation.h"
 #include "app/view/state/objects.h"
 
@@ -53,11 +54,12 @@ void viewer_follow_requests(viewer *viewer)
 
 static void start_saving(viewer *viewer, action action)
 {
-    const state *state = &viewer->state;
+    state *state = &viewer->state;
     if (!viewer->scene) {
         viewer->postponed = action;
         return;
     }
+    lighting_put_down(state);
     viewer_take_scene(viewer);
     viewer_follow_camera(viewer);
     viewer->save = (save){.args = viewer->args,

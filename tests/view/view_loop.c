@@ -6,6 +6,8 @@
 #include "scenes/scene.h"
 #include "tests/check.h"
 
+#include <malloc.h>
+
 static viewer app;
 static app_args args;
 
@@ -74,6 +76,20 @@ static void test_the_probe(void **unused)
     assert_float_equal(lit.light_distance, lit.map_distance, 0.01);
     assert_float_equal(hidden.light_distance - hidden.map_distance, 2.5, 0.01);
     assert_true(probe_is_blocked(&hidden) && !probe_is_blocked(&lit));
+}
+
+/* An image that has been given room to spare still has it. */
+static void test_the_probe_keeps_its_memory(void **unused)
+{
+    (void)unused;
+    enum { ROOM = 1 << 20 };
+    gn_image *image = &app.shown->panes->probes.lookups;
+    image->pixels = realloc(image->pixels, ROOM);
+    for (size_t i = 0; i < APP_COUNT(app.frames); i++) {
+        state_changed(&app.state);
+        settle();
+    }
+    assert_true(malloc_usable_size(image->pixels) >= ROOM);
 }
 
 static void test_the_probe_and_the_inset_follow_cascades(void **unused)
@@ -215,6 +231,81 @@ static void test_dragging_a_light_keeps_the_rest(void **unused)
     app.state.display = (display){0};
 }
 
+static void send_mouse(Uint32 type, int x)
+{
+    SDL_Event event = {.button = {.type = type, .button = SDL_BUTTON_LEFT, .x = x, .y = 20}};
+    if (type == SDL_MOUSEMOTION)
+        event.motion = (SDL_MouseMotionEvent){.type = type, .x = x, .y = 20};
+    SDL_PushEvent(&event);
+    settle();
+}
+
+static size_t lights_with_markers(void)
+{
+    size_t count = 0;
+    GN_EACH (const gn_light, light, &app.scene->lights)
+        count += light->marker;
+    return count;
+}
+
+static void test_dragging_a_light_with_a_marker_keeps_the_rest(void **unused)
+{
+    (void)unused;
+    drop("three-lights");
+    settle();
+    app.benchmarking = true;
+    app.state.panel = false;
+    app.state.pointer.modifiers = KMOD_CTRL;
+    send_mouse(SDL_MOUSEBUTTONDOWN, 10);
+    send_mouse(SDL_MOUSEMOTION, 12);
+    send_mouse(SDL_MOUSEMOTION, 14);
+    assert_int_equal(app.shown->stats.reused, 3); /* the camera's, and two lights' */
+    assert_int_equal(lights_with_markers(), 2);
+
+    viewer_act(&app, ACTION_SAVE_SCENE);
+    settle();
+    gn_scene *saved = gn_scene_load(&(gn_load_desc){.path = "three-lights-0001.json"}, NULL);
+    assert_true(saved && saved->lights.items[0].marker);
+    gn_scene_destroy(saved);
+
+    send_mouse(SDL_MOUSEMOTION, 16);
+    send_mouse(SDL_MOUSEBUTTONUP, 16);
+    assert_int_equal(lights_with_markers(), 3);
+    app.state.pointer.modifiers = 0;
+    app.benchmarking = false;
+}
+
+/* The lamps are red, green and blue, and take 12, 18 and 36 seconds for a turn. */
+static void test_removing_lights(void **unused)
+{
+    (void)unused;
+    const state *state = &app.state;
+    drop("three-lights");
+    settle();
+    app.state.display = (display){.aov = 1, .light = 2, .inset = INSET_MAP, .probe = true};
+    choose(TAB_LIGHTS, "Remove this light");
+    assert_true(state->duration == 18 && state->display.light == 1);
+    app.state.display.light = 0;
+    choose(TAB_LIGHTS, "Remove this light");
+    choose(TAB_LIGHTS, "Add a light");
+    for (int reading = 0; reading < 2; reading++) {
+        const gn_light *lights = app.scene->lights.items;
+        assert_true(app.scene->lights.count == 2 && state->light_count == 2);
+        assert_true(lights[0].color.g == 0.9F && lights[1].color.g == 1);
+        assert_string_equal(state->notice.error ? state->notice.text : "", "");
+        app.state.choices_changed = true;
+        settle();
+    }
+    choose(TAB_LIGHTS, "Remove this light");
+    choose(TAB_LIGHTS, "Remove this light");
+    assert_true(app.scene->lights.count == 0 && state->duration == 0 && !app.shown->lit);
+    choose(TAB_LIGHTS, "Make light 0 the true sun");
+    assert_true(state->has_sun && state->light_count == 1 && !state->notice.error);
+    choose(TAB_LIGHTS, "Remove this light");
+    assert_true(!state->has_sun && app.scene->lights.count == 0);
+    app.state.display = (display){0};
+}
+
 /* Two triangles and a camera. The animations "short" and 1 last one second and two. */
 static const char rig[] =
     "{\"asset\": {\"version\": \"2.0\"},"
@@ -269,6 +360,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_probe),
+        cmocka_unit_test(test_the_probe_keeps_its_memory),
         cmocka_unit_test(test_the_probe_and_the_inset_follow_cascades),
         cmocka_unit_test(test_a_draft_is_refined_at_rest),
         cmocka_unit_test(test_a_slow_frame_yields_to_a_draft),
@@ -276,6 +368,8 @@ int main(void)
         cmocka_unit_test(test_dropping_files),
         cmocka_unit_test(test_choosing_a_variant),
         cmocka_unit_test(test_dragging_a_light_keeps_the_rest),
+        cmocka_unit_test(test_dragging_a_light_with_a_marker_keeps_the_rest),
+        cmocka_unit_test(test_removing_lights),
         cmocka_unit_test(test_another_reading_keeps_what_the_user_did),
     };
     return cmocka_run_group_tests(tests, start, finish);

@@ -30,6 +30,12 @@ static void add_a_light(state *state, double unused)
     light_add(state);
 }
 
+static void remove_the_light(state *state, double unused)
+{
+    (void)unused;
+    lighting_remove_light(state);
+}
+
 #define ADD_LIGHT(...) ADD_FIELD(__VA_ARGS__, .apply = edit_light)
 
 static void add_light(rows *rows, const gn_light *light)
@@ -167,6 +173,8 @@ void rows_add_lights(rows *rows)
         add_light(rows, light);
     ADD(rows, "add a light", "A point light beside the camera. Drag its marker to move it.",
         BUTTON(add_a_light), .greyed = state->light_count == GN_MAX_LIGHTS);
+    if (light)
+        ADD(rows, "remove this light", "Until R reads the input again.", BUTTON(remove_the_light));
     if (light && rows_add_heading(rows, GROUP_COLOR, "Colour and cone", "More about this light."))
         add_color_and_cone(rows, light);
     if (rows_add_heading(rows, GROUP_SUN, "True sun", "The sun of a place, a date and an hour."))

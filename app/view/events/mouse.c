@@ -2,6 +2,7 @@
 #include "app/view/events/events.h"
 
 #include "app/view/events/panel.h"
+#include "app/view/state/lighting.h"
 #include "app/view/state/lights.h"
 #include "app/view/state/navigation.h"
 #include "app/view/state/objects.h"
@@ -157,6 +158,7 @@ static void release_button(state *state, const SDL_MouseButtonEvent *event)
     if (event->button != pointer->button)
         return;
     pointer->drag = DRAG_NONE;
+    lighting_put_down(state);
     if (pointer->travelled)
         return;
     if (drag == DRAG_CONTROL)

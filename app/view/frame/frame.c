@@ -51,16 +51,6 @@ static bool is_cancelled(void *context)
     return frame->stale && now_ms() - frame->started_ms >= frame->cancel_after_ms;
 }
 
-/* Pixels of the right shape are kept from frame to frame, which saves their page faults. */
-static bool reserve(gn_image *image, gn_image shape, gn_error *err)
-{
-    if (image->pixels && image->width == shape.width && image->height == shape.height &&
-        image->channels == shape.channels && image->type == shape.type)
-        return true;
-    app_image_replace(image, shape);
-    return gn_image_alloc(image, err);
-}
-
 static gn_image rgba(int width, int height)
 {
     return (gn_image){.width = width, .height = height, .channels = 4, .type = GN_UINT8};
@@ -96,7 +86,7 @@ static bool draw_picture(frame *frame, gn_frame_desc desc, pane *pane)
     const app_aov_type *type = layer->aov.type;
     bool ok;
     if (type->kind == GN_OUTPUT_COLOR) {
-        ok = reserve(&layer->image, rgba(settings->width, settings->height), err);
+        ok = app_image_reserve(&layer->image, rgba(settings->width, settings->height), err);
         desc.outputs = &(gn_output){.pixels = layer->image.pixels};
         desc.output_count = 1;
         ok = ok && gn_render(pane->renderer, &desc, err);
@@ -119,7 +109,7 @@ static bool draw_surfaces(frame *frame, gn_frame_desc desc)
             gn_output_image(&outputs[i], desc.settings.width, desc.settings.height);
         if (!wanted)
             app_image_replace(images[i], (gn_image){0});
-        else if (!reserve(images[i], shape, &frame->err))
+        else if (!app_image_reserve(images[i], shape, &frame->err))
             return false;
         outputs[i].pixels = images[i]->pixels;
     }

@@ -10,12 +10,12 @@ bool probes_draw(probes *probes, gn_renderer *renderer, gn_frame_desc desc, int 
                            {.kind = GN_OUTPUT_LOOKUP},
                            {.kind = GN_OUTPUT_SHADOW, .floats = true}};
     for (size_t i = 0; i < APP_COUNT(outputs); i++) {
-        app_image_replace(images[i],
-                          gn_output_image(&outputs[i], desc.settings.width, desc.settings.height));
-        if (!gn_image_alloc(images[i], err))
+        const gn_image shape =
+            gn_output_image(&outputs[i], desc.settings.width, desc.settings.height);
+        if (!app_image_reserve(images[i], shape, err))
             return false;
         outputs[i].pixels = images[i]->pixels;
-        outputs[i].light = (gn_id)light + 1;
+        outputs[i].light = app_light_id(desc.scene, light);
     }
     desc.settings.samples = 1;
     desc.outputs = outputs;

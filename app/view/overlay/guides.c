@@ -69,5 +69,6 @@ void overlay_guides(painter *painter, const frame *frame)
     if (frame->display.guides == GUIDES_FRUSTA)
         overlay_frusta(painter, frame, &projection);
     for (int i = 0; i < painter->state->light_count; i++)
-        paint_marker(painter, frame, &projection, i);
+        if (frame->display.guides != GUIDES_OFF || painter->state->carried == i + 1)
+            paint_marker(painter, frame, &projection, i);
 }

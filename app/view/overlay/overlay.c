@@ -116,7 +116,7 @@ static void paint_tools(painter *painter, const frame *frame, progress progress,
     }
     if (frame->ids.pixels && objects_have_outline(state) && of_camera)
         overlay_outline(painter, frame);
-    if (frame->display.guides != GUIDES_OFF && of_camera)
+    if (of_camera)
         overlay_guides(painter, frame);
     if (frame->display.split)
         paint_divider(painter);

@@ -9,6 +9,14 @@
 gn_light *lighting_edit_light(state *state);
 gn_sun_desc *lighting_edit_sun(state *state);
 
+/* Removes the selected light, and selects the one that takes its place. */
+void lighting_remove_light(state *state);
+
+/* A light's `marker` is an object, and moving one has the whole frame drawn anew. So while the
+ * selected light is carried, the overlay paints it instead, until it is put down. */
+void lighting_carry(state *state);
+void lighting_put_down(state *state);
+
 bool lighting_has_image(const state *state);
 
 /* Takes the lighting of a scene that has just been loaded. With `keep`, that is another reading of

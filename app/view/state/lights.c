@@ -40,8 +40,9 @@ int light_at(const state *state, point pixel)
     return nearest;
 }
 
-static gn_light *edit_light(state *state)
+static gn_light *carry_light(state *state)
 {
+    lighting_carry(state);
     state_moved(state);
     return lighting_edit_light(state);
 }
@@ -69,7 +70,7 @@ static void turn_sun(gn_light *light, gn_vec3 direction, gn_vec3 target)
 
 void light_drag(state *state, point pixel)
 {
-    gn_light *light = edit_light(state);
+    gn_light *light = carry_light(state);
     const projection projection = state_projection(state);
     const gn_vec3 target = state->camera.target;
     if (light->type != GN_LIGHT_DIRECTIONAL) {
@@ -93,7 +94,7 @@ void light_orbit(state *state, double turn, double rise)
 {
     if (state->light_count == 0)
         return;
-    gn_light *light = edit_light(state);
+    gn_light *light = carry_light(state);
     const gn_vec3 up = vertical(&state->upright_to_world), target = state->camera.target;
     if (light->type == GN_LIGHT_DIRECTIONAL)
         turn_sun(light, swing(light->direction, up, turn, -rise), target);

@@ -11,8 +11,9 @@ gn_vec3 light_marker(const gn_light *light, const gn_camera *camera, const proje
 /* The light whose marker is shown at `pixel`, or -1. */
 int light_at(const state *state, point pixel);
 
-/* Both move the selected light, and a spot keeps its aim. light_drag brings the light's marker to
- * `pixel`; light_orbit carries the light around the camera's target, by angles in degrees. */
+/* Both carry the selected light (see lighting_carry), and a spot keeps its aim. light_drag brings
+ * the light's marker to `pixel`; light_orbit carries the light around the camera's target, by
+ * angles in degrees. */
 void light_drag(state *state, point pixel);
 void light_orbit(state *state, double turn, double rise);
 

@@ -7,7 +7,7 @@
 
 enum { LEFT, RIGHT, SIDE_COUNT };
 enum { INSET_OFF, INSET_MAP, INSET_RAW_MAP, INSET_VIEW, INSET_COUNT };
-enum { GUIDES_OFF, GUIDES_MARKERS, GUIDES_FRUSTA, GUIDES_COUNT };
+enum { GUIDES_OFF, GUIDES_MARKERS, GUIDES_FRUSTA };
 enum { TAB_MODEL, TAB_OBJECTS, TAB_LIGHTS, TAB_SHADOWS, TAB_PICTURE, TAB_COUNT };
 enum { IMAGE_OWN, IMAGE_STUDIO, IMAGE_SKY, IMAGE_NONE, IMAGE_COUNT }; /* of the environment */
 enum { MAX_OPTIONS = 64 };
@@ -117,8 +117,10 @@ typedef struct state {
 
     /* See lighting.h. */
     gn_light lights[GN_MAX_LIGHTS];
+    gn_id light_ids[GN_MAX_LIGHTS]; /* in the scene; 0 until a light has been written there */
     int light_count;
     bool light_edited[GN_MAX_LIGHTS], light_off[GN_MAX_LIGHTS];
+    int carried;     /* from 1: the light that the scene holds without its `marker`; or 0 */
     gn_sun_desc sun; /* without `has_sun`, what it will be once it is asked for */
     bool has_sun, sun_edited;
     bool lighting_touched; /* by the user, since the input was read */
