@@ -33,7 +33,8 @@ static const app_option OPTIONS[] = {
      "(.csv).",
      APP_TEXT, FIELD(image_path), 0, 0},
     {"csv", 0, "FILE",
-     "A table with the mean, least and most hours of each object, over the pixels that show it.",
+     "A table with the mean, least and most hours of each object, over the pixels that show it: "
+     "what the camera does not see is not counted.",
      APP_TEXT, FIELD(table_path), 0, 0},
     {"at", 0, "FILE",
      "Make the table of these points instead: lines of x,y,z, or of x,y,z,nx,ny,nz for a surface "
@@ -88,6 +89,16 @@ static bool choose_outputs(sun_command *cmd, const app_args *args, gn_error *err
                              app_file_check_not_terminal(cmd->image_path, err)))
         return false;
     return check_output(cmd->image_path, err) && check_output(cmd->table_path, err);
+}
+
+static void warn_without_picture(const sun_command *cmd, const app_args *args)
+{
+    if (cmd->image_path && !app_format_is_data(cmd->format))
+        return;
+    if (app_args_has_setting(args, "aa"))
+        app_say("warning: --aa has no effect without a picture");
+    if (cmd->most > 0)
+        app_say("warning: --legend-max has no effect without a picture");
 }
 
 static bool protect_inputs(const sun_command *cmd, const app_args *args, gn_error *err)
@@ -225,6 +236,7 @@ static bool study_scene(sun_command *cmd, const app_args *args, const gn_scene *
     cmd->frame = (gn_frame_desc){scene, &cmd->camera, .settings = app_settings(args, scene)};
     if (!app_place(args, scene, &cmd->study.place))
         return APP_FAIL_USAGE(err, "sun needs a place, as in --place 48.14,11.58");
+    warn_without_picture(cmd, args);
     return protect_inputs(cmd, args, err) &&
            app_camera(args, &view, scene, &cmd->frame.settings, &cmd->camera, err) &&
            (cmd->renderer = gn_renderer_create(&args->renderer, err)) && write_outputs(cmd, err);
@@ -263,8 +275,7 @@ const app_command app_sun_command = {
     .details =
         "Follows the true sun through a day or a range of days under a clear sky, with exact "
         "shadows. The scene's own lights do not matter. A scene file with a \"sun\" needs no "
-        "--place, and --date stands in for --when. Of the picture's options, only --resolution, "
-        "--aa, --section and --no-caps have an effect.",
+        "--place, and --date stands in for --when.",
     .options = OPTIONS,
     .draws = true,
     .unlit = true,

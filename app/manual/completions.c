@@ -14,7 +14,8 @@ static void for_each_option(const app_command *command,
     app_group group;
     for (size_t i = 0; (group = app_group_get(command, i)).title; i++)
         for (const app_option *option = group.options; option->name; option++)
-            print(command, option);
+            if (app_option_applies(command, option))
+                print(command, option);
     print(command, &(app_option){.name = "help", .help = "Show the options."});
 }
 

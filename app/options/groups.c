@@ -185,3 +185,12 @@ app_group app_group_get(const app_command *command, size_t index)
             return groups[i].group;
     return (app_group){0};
 }
+
+bool app_option_applies(const app_command *command, const app_option *option)
+{
+    static const char *const OF_GEOMETRY[] = {"resolution", "aa", "section", "no-caps"};
+    for (size_t i = 0; i < APP_COUNT(OF_GEOMETRY); i++)
+        if (strcmp(option->name, OF_GEOMETRY[i]) == 0)
+            return true;
+    return !command->unlit || option->type != APP_SETTING;
+}

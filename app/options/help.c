@@ -50,6 +50,7 @@ void app_print_help(const app_command *command)
     for (size_t i = 0; (group = app_group_get(command, i)).title; i++) {
         printf("\n%s:\n", group.title);
         for (const app_option *option = group.options; option->name; option++)
-            print_option(option);
+            if (app_option_applies(command, option))
+                print_option(option);
     }
 }

@@ -208,6 +208,8 @@ static bool take(const parser *p, const app_command *command, int code, app_args
     if (mistaken)
         return APP_FAIL_USAGE(err, "--%s %s", option->name,
                               option->value ? "needs a value" : "takes no value");
+    if (!app_option_applies(command, option))
+        app_say("warning: --%s has no effect on gnomon %s", option->name, command->name);
     return store(option, p->fields[index], optarg ? optarg : "true", args, err) ||
            APP_FAIL(err, err->status, "--%s: %s", option->name, err->message);
 }

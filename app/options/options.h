@@ -48,7 +48,7 @@ typedef struct app_command {
     const char *details;  /* paragraphs, separated by newlines; may be NULL */
     const app_option *options;
     bool draws; /* also takes the picture, shadow, camera and model options */
-    bool unlit; /* except those of shadows, lights and the background */
+    bool unlit; /* except those of shadows, lights, the background, shading and lines */
     int (*run)(int argc, char **argv); /* argv[0] is the name; returns the exit status */
 } app_command;
 

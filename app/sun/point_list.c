@@ -2,7 +2,7 @@
 
 #include "app/file.h"
 #include "app/report.h"
-#include "formats/file.h"
+#include "formats/text.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -196,11 +196,28 @@ static bool add_point(app_point_list *list, const row *r, const layout *l, char 
            APP_FAIL_MEMORY(err);
 }
 
-static bool read_points(const char *path, app_bytes file, app_point_list *list, gn_error *err)
+/* A spreadsheet's row of sums, whose numbers would pass for a point. Its label stands in place of
+ * the name, or else comes first. */
+static bool is_total(const row *r, const layout *l)
 {
-    if (strlen(file.data) != file.size)
-        return APP_FAIL_USAGE(err, "%s: this is not UTF-8 text; save it as CSV in UTF-8", path);
-    const char *text = (const char *)gn_bytes_skip_bom((gn_bytes){file.data, file.size}).data;
+    static const char *const LABELS[] = {"total", "totals", "subtotal", "grand total", "sum"};
+    field f = field_at(r, l->columns[NAME]);
+    for (int i = 0; f.length == 0; i++) /* no row is empty */
+        f = r->fields[i];
+    const gn_substring label = {f.text, (size_t)f.length - (f.text[f.length - 1] == ':')};
+    for (size_t i = 0; i < APP_COUNT(LABELS); i++)
+        if (gn_substring_is(label, LABELS[i]))
+            return true;
+    return false;
+}
+
+static bool read_points(const char *path, gn_file *file, app_point_list *list, gn_error *err)
+{
+    const char *text = gn_text_begin(file, err);
+    if (!text)
+        return APP_FAIL(err, err->status, "%s: %s", path, err->message);
+    if (memchr(file->data, '\0', file->size))
+        return APP_FAIL_USAGE(err, "%s: this is not text; save it as CSV", path);
     cursor c;
     layout l;
     if (!find_layout(text, &c, &l))
@@ -210,16 +227,22 @@ static bool read_points(const char *path, app_bytes file, app_point_list *list, 
             "x,y,z or x,y,z,nx,ny,nz",
             path);
     for (row r; read_row(&c, &r);)
-        if (!add_point(list, &r, &l, c.separator, err))
+        if (is_total(&r, &l))
+            app_say("warning: %s:%zu: this row is taken for a total, and left out", path, r.line);
+        else if (!add_point(list, &r, &l, c.separator, err))
             return APP_FAIL(err, err->status, "%s:%zu: %s", path, r.line, err->message);
     return list->positions.count > 0 || APP_FAIL_USAGE(err, "%s: it lists no point", path);
 }
 
 bool app_point_list_read(const char *path, app_point_list *list, gn_error *err)
 {
-    app_bytes file = {0};
-    const bool ok = app_file_read(path, &file, err) && read_points(path, file, list, err);
-    free(file.data);
+    app_bytes bytes = {0};
+    gn_file file = {0};
+    const bool ok = app_file_read(path, &bytes, err) &&
+                    gn_file_copy(&file, path, (gn_bytes){bytes.data, bytes.size}, err) &&
+                    read_points(path, &file, list, err);
+    gn_file_close(&file);
+    free(bytes.data);
     return ok;
 }
 

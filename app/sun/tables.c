@@ -75,9 +75,18 @@ bool app_table_of_objects(const gn_scene *scene, const gn_id *ids, const float *
                       s->pixels ? GN_MIN(s->least, hours[i]) : hours[i], GN_MAX(s->most, hours[i])};
     }
     gn_object_info object;
-    for (gn_id id = 0; (id = gn_scene_next_id(scene, GN_KIND_OBJECT, id));)
-        if (gn_scene_get_object(scene, id, &object, NULL) && !object.scenery)
-            print_object(t.stream, id, object.name, &summaries[id]);
+    size_t listed = 0, unseen = 0;
+    for (gn_id id = 0; (id = gn_scene_next_id(scene, GN_KIND_OBJECT, id));) {
+        if (!gn_scene_get_object(scene, id, &object, NULL) || object.scenery)
+            continue;
+        print_object(t.stream, id, object.name, &summaries[id]);
+        listed++;
+        unseen += summaries[id].pixels == 0 && !object.hidden;
+    }
+    if (unseen > 0)
+        app_say("warning: the table counts only what the camera sees, which is nothing of %zu of "
+                "the %zu objects",
+                unseen, listed);
     free(summaries);
     return close_table(&t, file, err);
 }

@@ -29,6 +29,9 @@ _MODEL_KEYS = (
     "as_points",
 )
 
+# The ways of choosing a camera. Only the last two go together.
+_VIEWPOINT_KEYS = ("index", "view", "azimuth", "elevation")
+
 
 class HasFaces(Protocol):
     """A mesh of another package, such as trimesh."""
@@ -237,11 +240,15 @@ class Scene:
         So does a `view` of "front", "back", "left", "right", "top", "bottom" or "isometric".
         `turn` orbits the target, and `fov`, `zoom` and `orthographic` set the lens.
         """
+        keys["index"] = index
+        given = [name for name in _VIEWPOINT_KEYS if keys.get(name) is not None]
+        if len(given) > 1 and given[0] != "azimuth":
+            raise Error(f"{given[0]} cannot go with {given[1]}: each chooses the camera")
         if resolution is not None:
             if np.shape(resolution) != (2,):
                 raise Error(f"resolution: expected (width, height), not {resolution!r}")
             keys["width"], keys["height"] = resolution
-        return Camera._unpack(_core.scene_camera(self._capsule, {"index": index, **keys}))
+        return Camera._unpack(_core.scene_camera(self._capsule, keys))
 
     @property
     def objects(self) -> list[Object]:

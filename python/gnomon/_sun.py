@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import warnings
 from typing import Any
 
 import numpy as np
@@ -40,8 +41,8 @@ def sun_hours(
 
     The result is (height, width) for the surfaces that the camera sees, and 0 on the background.
     Given `points` of shape (n, 3), it is (n,); a point sees no sun behind its row of `normals`.
-    `place` and `north` default to those of the scene's sun. `step` is in minutes. The other
-    keywords are as for `render`, such as `resolution` and `section`.
+    `place` and `north` default to those of the scene's sun. `step` is in minutes. Of the picture
+    options of `render`, `resolution`, `section` and `no_caps` apply, and the rest give a warning.
     """
     if (normals if points is None else camera) is not None:
         raise Error("give a camera, or points and perhaps their normals")
@@ -53,6 +54,10 @@ def sun_hours(
     keys |= {"date": iso_text(date), "until": iso_text(until), "north": north, "step": step}
     view = None if camera is None else packed(camera, "one Camera")
     with borrowed_renderer(threads, isa) as renderer:
-        return _core.sun_hours(
+        hours = _core.sun_hours(
             renderer, capsule_of(scene), view, positions, facing, option_texts(options), keys
         )
+    for name, value in options.items():
+        if value is not None and name not in ("resolution", "section", "no_caps"):
+            warnings.warn(f"{name} has no effect on hours of sun", stacklevel=2)
+    return hours

@@ -102,17 +102,48 @@ class Hours(CommandTest):
         self.assert_close(picture[200, 250], picture[375, 365], 2)  # the roof, and half the legend
 
     def test_points_read_alike_however_they_were_saved(self) -> None:
-        for text in [
-            "0,0,0\n0,3,0.5,1,0,0\n",
-            "# metres\n  0 0 0\n\n0  3  0.5  1 0 0",
-            '\ufeffGarden;;\r\nZ (m);X (m);Y (m);Name;nx;ny;nz\r\n0;0;0;"a; ""b""";;;\r\n'
-            "0,5;0;3;=c;1;0;0\r\n;;;\r\n",
+        sheet = ('\ufeffGarden;;\r\nZ (m);X (m);Y (m);Name;nx;ny;nz\r\n0;0;0;"a; ""b""";;;\r\n'
+                 "0,5;0;3;=café;1;0;0\r\n;;;\r\n")
+        for data, names in [
+            (b"0,0,0\n0,3,0.5,1,0,0\n", ["", ""]),
+            (b"# metres\n  0 0 0\n\n0  3  0.5  1 0 0", ["", ""]),
+            (sheet.encode(), ['a; "b"', "=café"]),
+            (sheet.encode("utf-16-be"), ['a; "b"', "=café"]),
+            (sheet.replace(";", "\t").encode("utf-16-le"), ['a\t "b"', "=café"]),
         ]:
-            Path("points.csv").write_bytes(text.encode())
+            Path("points.csv").write_bytes(data)
             rows = table(self.sun("stage.json", *EQUINOX, "--at", "points.csv"))
             self.assert_close([float(row["hours"]) for row in rows], [UNDER_ROOF, DAY / 2], 0.02)
             self.assertEqual([rows[1][axis] for axis in "xyz"], ["0", "3", "0.5"])
-        self.assertEqual([row["name"] for row in rows], ['a; "b"', "=c"])
+            self.assertEqual([row["name"] for row in rows], names)
+
+    def test_a_row_of_totals_is_no_point(self) -> None:
+        for text in [
+            "name,x,y,z\nTotal eclipse,0,0,0\nTotal,0,0,0\n",
+            "x,y,z,name\n0,0,0,Total eclipse\n0,0,0,SUM:\n",
+            "bed,x,y,z,id\n1,0,0,0,Total eclipse\nGrand Total,0,0,0,\n",
+        ]:
+            Path("points.csv").write_text(text)
+            done = self.gnomon("sun", "stage.json", *EQUINOX, "--at", "points.csv")
+            self.assertEqual([row["name"] for row in table(done.stdout.decode())],
+                             ["Total eclipse"])
+            self.assertIn(b"points.csv:3: this row is taken for a total", done.stderr)
+
+    def test_an_object_out_of_view_has_no_hours_and_a_warning(self) -> None:
+        done = self.gnomon("sun", "stage.json", *EQUINOX, "--resolution=9x9", "--zoom=9", "--csv=-")
+        floor, roof = table(done.stdout.decode())
+        self.assertEqual((floor["pixels"], floor["mean_hours"], roof["pixels"]), ("0", "", "81"))
+        self.assertIn(b"nothing of 1 of the 2 objects", done.stderr)
+
+    def test_an_option_without_effect_gives_a_warning(self) -> None:
+        study = ("sun", "stage.json", *EQUINOX, "--resolution=9x9")
+        self.assertEqual(self.gnomon(*study, "--no-caps", "--aa=1", "-o", "a.png").stderr, b"")
+        self.gnomon(*study, "-o", "plain.npy")
+        for name, *value in ["edges"], ["exposure", "2"], ["aa", "8"], ["legend-max", "5"]:
+            done = self.gnomon(*study, f"--{name}", *value, "-o", "given.npy")
+            self.assertIn(f"warning: --{name} has no effect", done.stderr.decode())
+            self.assertEqual(listing()["given.npy"], listing()["plain.npy"])
+        self.assertRegex(self.sun("--help"), r"Picture:\n  --resolution .*\n  --aa .*\n  --section")
 
     def test_a_scene_file_gives_the_place(self) -> None:
         self.sun("sundial", "--date", "2026-06-21", "-o", "own.npy")
@@ -121,6 +152,8 @@ class Hours(CommandTest):
 
     def test_refusals_name_the_cause(self) -> None:
         Path("good.csv").write_text("0,0,0\n")
+        Path("book.xlsx").write_bytes(b"PK\3\4\0")
+        Path("cut.txt").write_bytes("0,0,0\n".encode("utf-16")[:-1])
         Path("bad.csv").write_text("x,y,z\n0,0,0\n1,two,3\n")
         for cause, options in [
             ("needs a place", EQUINOX[2:]),
@@ -129,6 +162,8 @@ class Hours(CommandTest):
             ("has no day 30", (*EQUINOX, "--until", "2026-02-30")),
             ("before the first", (*EQUINOX, "--until", "2026-01-01")),
             ('bad.csv:3: y is "two"', (*EQUINOX, "--at", "bad.csv")),
+            ("book.xlsx: this is not text", (*EQUINOX, "--at", "book.xlsx")),
+            ("cut.txt: cannot read this UTF-16", (*EQUINOX, "--at", "cut.txt")),
             ("good.csv", (*EQUINOX, "--at", "good.csv", "--csv", "good.csv")),
         ]:
             self.assert_refused(cause, "sun", "stage.json", *options, "-o", "hours.npy")

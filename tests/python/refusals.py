@@ -61,6 +61,10 @@ class RefusalsTest(CommandTest):
         self.refused("the scene has 1", self.draw, outputs="shadow:1")
         self.refused("generic", self.draw, isa="mmx")
         self.refused("expected a Camera", self.draw, [(0, 0, 1)])
+        self.refused("view cannot go with azimuth", self.scene.camera, view="top", azimuth=0)
+        self.refused("view cannot go with elevation", self.scene.camera, view="top", elevation=9)
+        self.refused("index cannot go with view", self.scene.camera, 0, view="top")
+        self.refused("index cannot go with azimuth", self.scene.camera, 0, azimuth=30)
 
     def test_files_and_handles(self):
         self.refused("missing.obj", gnomon.load, "missing.obj")

@@ -41,6 +41,13 @@ class SunTest(CommandTest):
         self.assertGreater(np.ptp(at_points), 1)
         self.assert_close(at_points, hours[seen], 0.03)
 
+    def test_an_option_without_effect_gives_a_warning(self):
+        study = {"place": SYDNEY, "date": "2026-01-01", "resolution": (8, 8)}
+        scene = gnomon.load("stage.json")
+        with self.assertWarnsRegex(UserWarning, "^shadows has no effect"):
+            hours = gnomon.sun_hours(scene, **study, shadows="off")
+        self.assert_same(hours, gnomon.sun_hours(scene, **study))
+
     def test_refusals(self):
         scene, day = gnomon.Scene(), {"date": "2026-01-01"}
         for cause, call in {
