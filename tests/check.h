@@ -1,4 +1,5 @@
-/* What every cmocka program needs: cmocka itself, seeded numbers and a scratch folder. */
+/* What every cmocka program needs: cmocka itself, two assertions, seeded numbers and a scratch
+ * folder. */
 #pragma once
 
 #include <setjmp.h>
@@ -8,11 +9,30 @@
 
 #include <cmocka.h>
 #include <ftw.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* In place of cmocka's assert_float_equal, which lets NaN and infinity pass for any number. */
+#undef assert_float_equal
+#define assert_near(actual, expected, tolerance)                                                   \
+    check_near(actual, expected, tolerance, #actual, __LINE__)
+
+static inline void check_near(double actual, double expected, double tolerance, const char *what,
+                              int line)
+{
+    if (!(fabs(actual - expected) <= tolerance))
+        fail_msg("line %d: %s is %.17g, not %.17g", line, what, actual, expected);
+}
+
+static inline void assert_says(const char *message, const char *part)
+{
+    if (!strstr(message, part))
+        fail_msg("\"%s\" does not say \"%s\"", message, part);
+}
 
 /* The next number from `low` up to `high`, by Knuth's MMIX generator. */
 static inline double check_random(uint64_t *seed, double low, double high)

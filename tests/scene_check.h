@@ -7,23 +7,8 @@
 #include "scenes/scene.h"
 #include "scenes/source.h"
 
-#define assert_near(actual, expected, tolerance)                                                   \
-    check_near(actual, expected, tolerance, #actual, __LINE__)
 #define assert_vec3(actual, x, y, z)                                                               \
     assert_near(gn_length(gn_sub(actual, (gn_vec3){x, y, z})), 0, 1e-6)
-
-static inline void check_near(double actual, double expected, double tolerance, const char *what,
-                              int line)
-{
-    if (!(fabs(actual - expected) <= tolerance))
-        fail_msg("line %d: %s is %.17g, not %.17g", line, what, actual, expected);
-}
-
-static inline void assert_says(const char *message, const char *part)
-{
-    if (!strstr(message, part))
-        fail_msg("\"%s\" does not say \"%s\"", message, part);
-}
 
 /* Writes JSON whose quotes are given as apostrophes. */
 static inline void write_json(const char *path, const char *text)

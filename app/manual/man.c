@@ -43,7 +43,8 @@ static void print_command(const app_command *command)
     }
     if (command->draws)
         printf("\n.PP\nIt takes the DRAWING OPTIONS below%s.",
-               command->unlit ? ", except those of shadows, light, background, shading and lines" : "");
+               command->unlit ? ", except those of shadows, light, background, shading and lines"
+                              : "");
     putchar('\n');
     if (command->options)
         print_options(command->options);

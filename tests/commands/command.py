@@ -54,6 +54,12 @@ def listing(folder: str = ".", records: bool = False) -> dict[str, bytes]:
     return {str(path.relative_to(folder)): path.read_bytes() for path in wanted}
 
 
+def blocks(language: str, page: Path) -> list[str]:
+    """A page's fenced blocks of code in one language."""
+    text = page.read_text(encoding="utf-8")
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
 def indented_commands() -> list[str]:
     """The calls of gnomon in the docs' indented blocks, without their comments."""
     pages = (page.read_text(encoding="utf-8") for page in sorted(DOCS.glob("*.md")))
@@ -103,7 +109,13 @@ class CommandTest(unittest.TestCase):
         self.assertEqual(listing(records=True), before)
 
     def assert_same(self, actual: Any, expected: Any) -> None:
+        self.assert_not_vacuous(actual, expected)
         np.testing.assert_array_equal(actual, expected)
 
     def assert_close(self, actual: Any, expected: Any, tolerance: float) -> None:
-        np.testing.assert_allclose(actual, expected, rtol=0, atol=tolerance)
+        self.assert_not_vacuous(actual, expected)
+        np.testing.assert_allclose(actual, expected, rtol=0, atol=tolerance, equal_nan=False)
+
+    def assert_not_vacuous(self, actual: Any, expected: Any) -> None:
+        """NumPy finds an empty selection equal to any number."""
+        self.assertTrue(np.size(actual) > 0 and np.size(expected) > 0, "nothing is compared")

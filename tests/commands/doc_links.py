@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""The docs' links to lines of code are true. With --update, this corrects them instead.
+"""The docs' links are true. With --update, this corrects those to lines of code instead.
 
 A link such as [`project`](../shadow/maps/lookup_tmpl.c#L29) leads to the line where that function
 is defined."""
@@ -23,8 +23,22 @@ def corrected(link: re.Match[str]) -> str:
     return f"[`{name}`]({path}#L{found[0]})"
 
 
+def anchors(page: Path) -> list[str]:
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 class Links(unittest.TestCase):
-    def test_each_leads_to_its_function(self) -> None:
+    def test_each_file_and_heading_exists(self) -> None:
+        for page in *PAGES, *DOCS.parent.glob("*.md"):
+            text = page.read_text(encoding="utf-8")
+            for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text):
+                target = page.parent / (path or page.name)
+                self.assertTrue(target.exists(), f"{page.name} links to {path}")
+                if anchor and target.suffix == ".md":
+                    self.assertIn(anchor, anchors(target), f"{page.name} links to {path}")
+
+    def test_each_line_number_leads_to_its_function(self) -> None:
         links = [link for text in PAGES.values() for link in LINK.finditer(text)]
         self.assertEqual(len(links), sum(text.count("#L") for text in PAGES.values()))
         self.assertGreater(len(links), 10)

@@ -8,11 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from command import GNOMON, CommandTest, pixels
+from command import DOCS, GNOMON, CommandTest, pixels
 
-ROOT = Path(__file__).resolve().parents[2]
-HEADER = ROOT / "include" / "gnomon.h"
-EXAMPLES = ROOT / "docs" / "examples"
+HEADER = DOCS.parent / "include" / "gnomon.h"
+EXAMPLES = DOCS / "examples"
 LIBRARIES = Path(GNOMON).parent.parent / "include"
 LINKED = {**os.environ, "LD_LIBRARY_PATH": str(LIBRARIES)}
 

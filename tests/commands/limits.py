@@ -13,8 +13,8 @@ from typing import Any
 
 from PIL import Image
 
-from command import GNOMON, SQUARE, STAGE, CommandTest, listing, pixels, write_textured
-from recipes import blocks
+from command import DOCS, GNOMON, SQUARE, STAGE, CommandTest
+from command import blocks, listing, pixels, write_textured
 
 SMALL = ("--resolution", "32x32", "--threads", "2", "-o", "out.png")
 
@@ -106,7 +106,7 @@ class Server(CommandTest):
         primitive["attributes"]["TEXCOORD_0"] = 3
         primitive["material"] = 0
         write_json("model.glb", model)
-        (recipe,) = (script for script in blocks("sh") if "prlimit" in script)
+        (recipe,) = (script for script in blocks("sh", DOCS / "commands.md") if "prlimit" in script)
         env = {**os.environ, "PATH": f"{Path(GNOMON).parent}:{os.environ['PATH']}"}
         return subprocess.run(["sh", "-c", recipe], env=env, capture_output=True, check=False)
 

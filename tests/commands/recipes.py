@@ -8,11 +8,11 @@ import sys
 import unittest
 from pathlib import Path
 
-from command import DOCS, GNOMON, CommandTest, indented_commands, listing
+from command import DOCS, GNOMON, CommandTest, blocks, indented_commands, listing
 
-PAGE = (DOCS / "commands.md").read_text(encoding="utf-8")
-ENVIRONMENTS = (DOCS / "environments.md").read_text(encoding="utf-8")
-README = (DOCS.parent / "README.md").read_text(encoding="utf-8")
+PAGE = DOCS / "commands.md"
+ENVIRONMENTS = DOCS / "environments.md"
+README = DOCS.parent / "README.md"
 MANUALS = Path(GNOMON).parent / "manual"
 
 # Appended to the page's Python: its points lie on the pyramid.
@@ -20,10 +20,6 @@ ON_THE_PYRAMID = """
 assert len(points) > 1000 and -1e-3 < points[:, 1].min() and 1.45 < points[:, 1].max() < 1.501
 assert abs(points[:, [0, 2]]).max() < 1.001
 """
-
-
-def blocks(language: str, text: str = PAGE) -> list[str]:
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 
 class Page(CommandTest):
@@ -70,9 +66,9 @@ class Page(CommandTest):
 
     def test_recipes(self) -> None:
         # limits.py runs the server's recipe, since no sanitizer fits under its cap on memory.
-        uncapped = [script for script in blocks("sh") if "prlimit" not in script]
-        self.run_scripts(uncapped + blocks("bash"))
-        subprocess.run([sys.executable, "-c", blocks("python")[0] + ON_THE_PYRAMID], check=True)
+        uncapped = [script for script in blocks("sh", PAGE) if "prlimit" not in script]
+        self.run_scripts(uncapped + blocks("bash", PAGE))
+        subprocess.check_call([sys.executable, "-c", blocks("python", PAGE)[0] + ON_THE_PYRAMID])
 
         self.assertEqual(len(listing("turn")), 12)
         self.assertEqual(listing("farm", records=True), listing("turn", records=True))
@@ -85,7 +81,15 @@ class Page(CommandTest):
         for page in sorted(DOCS.glob("*.md")):
             if page.name not in ("commands.md", "environments.md"):
                 with self.subTest(page.name):
-                    self.run_scripts(blocks("sh", page.read_text(encoding="utf-8")))
+                    self.run_scripts(blocks("sh", page))
+
+    def test_the_scene_files_and_cameras_of_their_page(self) -> None:
+        still_life, cameras, settings = blocks("json", DOCS / "scene-file.md")
+        Path("cameras.json").write_text(cameras, encoding="utf-8")
+        for text in still_life, settings:
+            Path("page.json").write_text(text, encoding="utf-8")
+            self.render("page.json", "--strict", "--cameras=cameras.json", "-o", "out/{frame}.png")
+            self.assertEqual(len(listing("out")), 2)
 
     def test_indented_commands(self) -> None:
         """view_window.py runs the viewer's. Timings are cut short, and a small scene stands in for
@@ -116,7 +120,7 @@ class Manuals(CommandTest):
             for name in ("gnomon.1", "_gnomon", "gnomon.fish")
         )
         for command in commands:
-            self.assertIn(f"`gnomon {command}", PAGE)
+            self.assertIn(f"`gnomon {command}", PAGE.read_text(encoding="utf-8"))
             text = self.gnomon(command, "--help").stdout.decode()
             options = re.findall(r"^  (?:-\w, )?--([\w-]+)", text, re.MULTILINE)
             self.assertEqual(self.complete(command, "--"), [f"--{x}" for x in [*options, "help"]])

@@ -55,7 +55,7 @@ class Options(CommandTest):
                 self.assert_refused(cause, "render", "missing.obj", "-o", "a.png", *args)
 
     def test_no_option_can_be_abbreviated(self) -> None:
-        for command in "render", "diff", "explain", "compare", "bench", "view":
+        for command in "render", "diff", "explain", "compare", "bench", "view", "sun":
             text = self.gnomon(command, "--help").stdout.decode()
             names = re.findall(r"^  (?:-\w, )?(--[\w-]+)", text, re.MULTILINE)
             for start in {name[:-1] for name in names} - set(names):

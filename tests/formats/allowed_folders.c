@@ -57,7 +57,7 @@ static bool reaches(gn_load_desc desc)
     gn_scene *scene = load_desc(desc);
     const bool reached = first_material(scene)->maps[GN_MAP_EMISSIVE].texture != 0;
     assert_int_equal(warning[0] == '\0', reached);
-    assert_float_equal(first_material(scene)->emissive.r, reached, 0);
+    assert_near(first_material(scene)->emissive.r, reached, 0);
     if (reached)
         assert_non_null(strstr(scene->source->files.items[scene->source->files.count - 1], ".tga"));
     gn_scene_destroy(scene);
@@ -97,7 +97,7 @@ static void other_folders_need_allowing(void **state)
     for (size_t i = 0; i < GN_COUNT(uris); i++) {
         gn_load_desc desc = on_disk(uris[i]);
         assert_false(reaches(desc));
-        assert_non_null(strstr(warning, "--allow-folder"));
+        assert_says(warning, "--allow-folder");
         desc.folders = (const char *[]){"upload2"};
         desc.folder_count = 1;
         assert_true(reaches(desc));
@@ -121,7 +121,7 @@ static void what_is_no_image_is_a_warning_unless_strict(void **state)
     for (size_t i = 0; i < GN_COUNT(uris); i++) {
         gn_load_desc desc = on_disk(uris[i]);
         assert_false(reaches(desc));
-        assert_non_null(strstr(warning, uris[i]));
+        assert_says(warning, uris[i]);
         desc.strict = true;
         expect_refusal(desc, GN_ERR_INPUT, uris[i]);
     }

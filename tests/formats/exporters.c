@@ -102,8 +102,8 @@ static void roughness_and_metallic_maps_share_a_texture(void **state)
     for (size_t i = 0; i < GN_COUNT(cases); i++) {
         const gn_material *m = load_mtl(cases[i].header, cases[i].statements);
         const uint32_t texel = texel_of(GN_MAP_METAL_ROUGHNESS);
-        assert_float_equal(m->roughness * (float)(texel >> 8 & 255), cases[i].roughness, 0.01);
-        assert_float_equal(m->metallic * (float)(texel >> 16 & 255), cases[i].metallic, 0.01);
+        assert_near(m->roughness * (float)(texel >> 8 & 255), cases[i].roughness, 0.01);
+        assert_near(m->metallic * (float)(texel >> 16 & 255), cases[i].metallic, 0.01);
     }
     const gn_material *m = load_mtl("", "refl -type sphere metal.tga");
     assert_false(m->maps[GN_MAP_METAL_ROUGHNESS].texture);
@@ -241,7 +241,7 @@ static void ply_rows_may_have_extra_values_and_comments(void **state)
     assert_false(try_load((gn_load_desc){.path = "a.ply"}));
     check_write_bytes("a.ply", PLY_TEXT "comment a\0b\n", sizeof PLY_TEXT + 11);
     assert_false(try_load((gn_load_desc){.path = "a.ply"}));
-    assert_non_null(strstr(last.err.message, "line 3: a zero byte"));
+    assert_says(last.err.message, "line 3: a zero byte");
 }
 
 static void ply_edges_and_faces_have_colours(void **state)

@@ -133,9 +133,9 @@ static void every_primitive_mode(void **state)
     const uint32_t per_line = shapes[1]->triangle_count / 2;
     assert_int_equal(shapes[2]->triangle_count, 4 * per_line);
     assert_int_equal(shapes[3]->triangle_count, 3 * per_line);
-    assert_float_equal(signed_area(shapes[4]), 0.5, 1e-6);
-    assert_float_equal(signed_area(shapes[5]), 1, 1e-6);
-    assert_float_equal(signed_area(shapes[6]), 1, 1e-6);
+    assert_near(signed_area(shapes[4]), 0.5, 1e-6);
+    assert_near(signed_area(shapes[5]), 1, 1e-6);
+    assert_near(signed_area(shapes[6]), 1, 1e-6);
     for (int mode = 0; mode < 7; mode++)
         gn_scene_destroy(scenes[mode]);
 }
@@ -184,8 +184,8 @@ static void lights_and_cameras_face_down_z(void **state)
     expect_vec3((gn_vec3){light->intensity, light->range, light->outer_angle}, 2, 9, 90);
     const gn_camera *cameras = scene->cameras.items;
     expect_vec3(cameras[0].target, 0.5, 0, 0);
-    assert_float_equal(cameras[0].fov, 30, 1e-5);
-    assert_float_equal(cameras[1].ortho_height, 8, 0);
+    assert_near(cameras[0].fov, 30, 1e-5);
+    assert_near(cameras[1].ortho_height, 8, 0);
     gn_scene_destroy(scene);
 }
 
@@ -237,7 +237,7 @@ static void samplers_and_uv_sets(void **state)
                 map->no_mipmaps);
     expect_vec3(gn_vec3_from(map->uv_matrix[0]), 0, 3, 5);
     expect_vec3(gn_vec3_from(map->uv_matrix[1]), -2, 0, 6);
-    assert_float_equal(scene->meshes.items[0].uvs[map->uv_set][0], 7, 0);
+    assert_near(scene->meshes.items[0].uvs[map->uv_set][0], 7, 0);
     assert_int_equal(scene->textures.count, 1); /* the corrupt image is not drawn, nor read */
     assert_int_equal(scene->textures.items[0].texels[0], 0xff0a141e);
     gn_scene_destroy(scene);

@@ -45,8 +45,8 @@ static void only_extensions_that_change_the_look_are_warned_of(void **state)
     const char *body = NODE
         "," MESH
         ",'extensionsUsed':['KHR_materials_diffuse_transmission','ACME_x','KHR_animation_pointer']";
-    assert_non_null(strstr(warnings_of(triangle(), body),
-                           ": KHR_materials_diffuse_transmission, KHR_animation_pointer\n"));
+    assert_says(warnings_of(triangle(), body),
+                ": KHR_materials_diffuse_transmission, KHR_animation_pointer\n");
     gn_load_desc strict = write_glb(triangle(), body);
     strict.strict = true;
     expect_refusal(strict, GN_ERR_INPUT, "KHR_materials_diffuse_transmission");
@@ -61,10 +61,10 @@ static void ktx2_and_usd_are_named(void **state)
     (void)state;
     const char *extended =
         TEXTURED ",'textures':[{'extensions':{'KHR_texture_basisu':{'source':0}}}]";
-    assert_non_null(strstr(warnings_of(triangle(), extended), "KTX2"));
+    assert_says(warnings_of(triangle(), extended), "KTX2");
     const char *plain =
         TEXTURED ",'textures':[{'source':0}],'images':[{'uri':'data:,%ABKTX 20%BB'}]";
-    assert_non_null(strstr(warnings_of(triangle(), plain), "KTX2"));
+    assert_says(warnings_of(triangle(), plain), "KTX2");
 
     expect_refusal(in_memory("#usda 1.0\n"), GN_ERR_INPUT, "USD");
     expect_refusal(in_memory("PXR-USDC"), GN_ERR_INPUT, "USD");

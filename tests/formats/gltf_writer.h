@@ -120,9 +120,9 @@ static inline void expect_refusal(gn_load_desc desc, gn_status status, const cha
 
 static inline void expect_vec3(gn_vec3 v, double x, double y, double z)
 {
-    assert_float_equal(v.x, x, 1e-5);
-    assert_float_equal(v.y, y, 1e-5);
-    assert_float_equal(v.z, z, 1e-5);
+    assert_near(v.x, x, 1e-5);
+    assert_near(v.y, y, 1e-5);
+    assert_near(v.z, z, 1e-5);
 }
 
 static inline gn_box object_box(const gn_scene *scene, gn_id object)

@@ -72,7 +72,7 @@ static inline const gn_material *material_of(size_t part)
 static inline void check_floats(const float *found, const float *wanted, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        assert_float_equal(found[i], wanted[i], 1e-4);
+        assert_near(found[i], wanted[i], 1e-4);
 }
 
 #define CHECK_FLOATS(found, ...)                                                                   \

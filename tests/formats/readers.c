@@ -186,7 +186,7 @@ static void obj_is_read_across_chunks(void **state)
     fputs("f 1 2 x\n", file);
     fclose(file);
     assert_false(try_load((gn_load_desc){.path = "long.obj"}));
-    assert_non_null(strstr(last.err.message, "line 240002: expected an index"));
+    assert_says(last.err.message, "line 240002: expected an index");
 }
 
 static const gn_material *load_material(const char *statements)
@@ -406,7 +406,7 @@ static void binary_stl_has_two_kinds_of_colour(void **state)
         b.bytes[83] = 0x7F;
         check_write_bytes("a.stl", b.bytes, b.size);
         assert_false(try_load((gn_load_desc){.path = "a.stl"}));
-        assert_non_null(strstr(last.err.message, "ends after 1 of its 2130706433 facets"));
+        assert_says(last.err.message, "ends after 1 of its 2130706433 facets");
     }
 }
 

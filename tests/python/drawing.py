@@ -6,7 +6,7 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from command import STAGE, CommandTest, pixels, write_textured
+from command import STAGE, CommandTest, pixels, read_json, write_textured
 from PIL import Image
 
 import gnomon
@@ -88,11 +88,13 @@ class DrawingTest(CommandTest):
         self.assert_same(frame.color, pixels("a.png"))
 
     def test_a_bare_model_is_staged_from_a_path_or_its_bytes(self):
-        self.render("pyramid.obj", "-o", "a.png", "--up", "z", "--view", "100,30")
+        self.render("pyramid.obj", "--metadata", "frame.json", "--up", "z", "--view", "100,30")
+        pose = np.array(read_json("frame.json")["camera"]["camera_to_world"])
         for source in Path("pyramid.obj"), Path("pyramid.obj").read_bytes():
             self.scene = gnomon.load(source, up="z")
             camera = self.scene.camera(azimuth=100, elevation=30, resolution=SIZE)
             self.assertEqual(camera.get()["up"], (0, 0, 1))
+            self.assert_close(self.draw(camera).camera_to_world[:, :3], pose[:, :3], 1e-9)
             self.assertEqual(len(self.scene.objects), 1)
         self.render("pyramid.obj", "-o", "a.png")
         self.scene = gnomon.load("pyramid.obj")

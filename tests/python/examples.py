@@ -1,31 +1,32 @@
 """The examples in docs/python.md run, and what they write is right."""
 
-import re
 import subprocess
 import sys
 import unittest
-from pathlib import Path
 
 import numpy as np
-from command import CommandTest, pixels
+from command import DOCS, CommandTest, blocks, pixels
 
-DOCS = Path(__file__).resolve().parents[2] / "docs"
-
-
-def blocks(page):
-    return re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+import gnomon
 
 
 class ExamplesTest(CommandTest):
     def run_example(self, name, count):
         script = DOCS / "examples" / name
-        self.assertIn(script.read_text(encoding="utf-8"), blocks(DOCS / "python.md"))
+        self.assertIn(script.read_text(encoding="utf-8"), blocks("python", DOCS / "python.md"))
         subprocess.check_call([sys.executable, script, ".", str(count)])
 
     def test_the_first_steps(self):
         for page in DOCS.parent / "README.md", DOCS / "python.md":
-            code = next(block for block in blocks(page) if "import gnomon" in block)
+            code = next(block for block in blocks("python", page) if "import gnomon" in block)
             subprocess.check_output([sys.executable, "-c", code])
+
+    def test_the_calls_for_the_sun(self):
+        (code,) = blocks("python", DOCS / "sun.md")
+        names = {"gnomon": gnomon, "points": [[0, 2, 0]], "normals": [[0, 1, 0]]}
+        exec(code.replace("house.glb", "pyramid.obj"), names)
+        self.assertEqual(names["picture"].shape, (360, 640))
+        self.assert_close(names["hours"], [12.1], 0.15)  # in the open, half of the year is day
 
     def test_the_data_sets_poses_agree_with_its_masks_and_depth(self):
         self.run_example("data_set.py", 4)

@@ -235,7 +235,7 @@ static void data_outputs_ignore_what_cannot_be_seen(void **state)
                 add_texture(s, 1, 1, (uint8_t[]){255, 255, 255, 3}, false);
         const gn_id cover = add_level_square(s, (gn_vec3){0, 1, 0}, 3);
         const bool shows = round == VEIL || round == GLASS;
-        const uint32_t *ids = draw_output(s, (gn_output){.kind = GN_OUTPUT_ID});
+        const uint32_t *ids = draw_ids(s);
         const float *depth = draw(s, GN_OUTPUT_DEPTH);
         EACH_PIXEL (s, x, y, i) {
             assert_pixel(ids[i], shows ? cover : floor, 0);
@@ -266,7 +266,7 @@ static void a_cut_out_is_whole_or_absent_also_in_glass(void **state)
         s->material.color = (gn_rgb){1, 1, 1};
         const gn_id card = add_level_square(s, (gn_vec3){0, 2, -2}, 1);
         add_light(s, light_at(GN_LIGHT_DIRECTIONAL, (gn_vec3){0, 2, -4}));
-        const uint32_t *ids = draw_output(s, (gn_output){.kind = GN_OUTPUT_ID});
+        const uint32_t *ids = draw_ids(s);
         const float *shadow = draw(s, GN_OUTPUT_SHADOW);
         const float *color = draw(s, GN_OUTPUT_LIGHT);
         for (int half = 0; half < 2; half++) {

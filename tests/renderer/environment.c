@@ -93,11 +93,6 @@ static double read_green(const gn_panorama *panorama, int level, gn_vec3 directi
         .y[0];
 }
 
-static gn_vec3 random_direction(studio *s)
-{
-    return gn_normalize(studio_random_point(s, (gn_vec3){-1, -1, -1}, (gn_vec3){1, 1, 1}));
-}
-
 /* ---- The map -------------------------------------------------------------------------------- */
 
 static void levels_match_sums_over_the_texels(void **state)
@@ -111,8 +106,8 @@ static void levels_match_sums_over_the_texels(void **state)
     assert_int_equal(map->sun_count, 0);
     for (int level = 1; level <= GN_ROUGHEST_LEVEL; level++)
         for (int i = 0; i < 12; i++) {
-            const gn_vec3 direction = gn_normalize(
-                gn_step(lamps[i % 3], random_direction(s), i < 3 ? 0 : studio_random(s, 0.4, 2)));
+            const gn_vec3 direction = gn_normalize(gn_step(lamps[i % 3], studio_random_direction(s),
+                                                           i < 3 ? 0 : studio_random(s, 0.4, 2)));
             const double expected =
                 sum_over_lobe(&image, direction, pow((double)level / GN_ROUGHEST_LEVEL, 2));
             assert_near(read_green(&map->blurred, level, direction), expected,
@@ -296,8 +291,8 @@ static void diffuse_light_is_the_sum_over_the_texels(void **state)
         assert_int_equal(light_with(s, &image, e)->sun_count, 1);
         s->settings.shading = round % 2 ? GN_SHADING_PHONG : GN_SHADING_GOURAUD;
         s->material.specular = s->material.shininess = 1;
-        const gn_vec3 normal = random_direction(s),
-                      across = gn_normalize(gn_cross(normal, random_direction(s)));
+        const gn_vec3 normal = studio_random_direction(s),
+                      across = gn_normalize(gn_cross(normal, studio_random_direction(s)));
         add_quad(s, (gn_vec3){0, 0, 0}, across, gn_cross(normal, across));
         s->camera = (gn_camera){.position = normal, .up = across, .fov = 45};
         const double expected =

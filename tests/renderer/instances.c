@@ -39,11 +39,6 @@ static gn_id add_instance(studio *s, gn_part part, gn_vec3 center, double half_w
     return object;
 }
 
-static uint32_t *draw_ids(studio *s)
-{
-    return draw_output(s, (gn_output){.kind = GN_OUTPUT_ID});
-}
-
 /* Under look_down with one unit to a pixel: the point at a place in the picture. */
 static gn_vec3 point_under(const studio *s, double x, double y, double height)
 {
@@ -204,7 +199,7 @@ static void the_limit_on_triangles_is_named(void **state)
         assert_true(gn_scene_add_object(s->scene, &desc, &err));
     assert_false(gn_scene_add_object(s->scene, &desc, &err));
     assert_int_equal(err.status, GN_ERR_LIMIT);
-    assert_non_null(strstr(err.message, "1000000000000 triangles"));
+    assert_says(err.message, "1000000000000 triangles");
 }
 
 int main(void)

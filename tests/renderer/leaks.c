@@ -3,11 +3,6 @@
 
 typedef enum walls { ONE_MESH, SEPARATE_SHEETS, SLABS, WALL_KINDS } walls;
 
-static gn_vec3 random_direction(studio *s)
-{
-    return gn_normalize(studio_random_point(s, (gn_vec3){-1, -1, -1}, (gn_vec3){1, 1, 1}));
-}
-
 /* The room is the cube from -1 to 1 under `room`. Sheets only just meet at its edges, and slabs
  * overlap. */
 static void add_walls(studio *s, const gn_transform *room, walls kind, double thickness)
@@ -51,7 +46,7 @@ static void add_furniture(studio *s, const gn_transform *room, double ground_siz
 /* Half of the lights lie close to the plane of a wall or of the ground, and so graze it. */
 static gn_light light_outside(studio *s, const gn_transform *room, int round)
 {
-    gn_vec3 way = random_direction(s);
+    gn_vec3 way = studio_random_direction(s);
     way.y = fabs(way.y);
     if (round & 8)
         *(round & 16 ? &way.y : &way.x) *= 0.03;
@@ -76,7 +71,7 @@ static void assert_rooms_are_dark(studio *s, bool under_environment)
         studio_clear(s);
         s->seed = 7000 + round;
         const gn_transform turn =
-            gn_rotation(random_direction(s), round & 4 ? studio_random(s, 0, 90) : 0);
+            gn_rotation(studio_random_direction(s), round & 4 ? studio_random(s, 0, 90) : 0);
         const gn_transform size =
             gn_scaling(studio_random_point(s, (gn_vec3){1.5, 1.5, 1.5}, (gn_vec3){3, 3, 3}));
         const gn_transform room = gn_transform_mul(&turn, &size);
@@ -123,15 +118,15 @@ static void no_light_gets_into_a_finely_meshed_dome(void **state)
     s->material.double_sided = true;
     add_ball(s, (gn_vec3){0, 0, 0}, 2, 120);
     for (int i = 0; i < 3; i++)
-        add_ball(s, gn_scale(random_direction(s), 1.9), 0.5, 60);
+        add_ball(s, gn_scale(studio_random_direction(s), 1.9), 0.5, 60);
     add_level_square(s, (gn_vec3){0, -1, 0}, 20);
     const gn_transform room = gn_scaling((gn_vec3){2, 2, 2});
     const gn_id light = add_light(s, light_outside(s, &room, 0));
     for (int round = 0; round < 48; round++) {
         const gn_light moved = light_outside(s, &room, round);
         assert_true(gn_scene_set_light(s->scene, light, &moved, NULL));
-        s->camera = (gn_camera){.position = gn_scale(random_direction(s), 0.8),
-                                .target = gn_scale(random_direction(s), 2),
+        s->camera = (gn_camera){.position = gn_scale(studio_random_direction(s), 0.8),
+                                .target = gn_scale(studio_random_direction(s), 2),
                                 .fov = 90};
         s->settings.samples = round % 2 ? 1 : 4;
         const float *color = draw(s, GN_OUTPUT_COLOR);

@@ -250,7 +250,7 @@ static void depth_ids_and_attributes_are_those_along_each_ray(void **state)
             given[t] = add_random_triangle(s, t < 4 ? 0.15 : t < 8 ? 1.5 : 5);
         const float *depth = draw(s, GN_OUTPUT_DEPTH), *albedo = draw(s, GN_OUTPUT_ALBEDO);
         const float *normals = draw(s, GN_OUTPUT_NORMAL);
-        const uint32_t *ids = draw_output(s, (gn_output){.kind = GN_OUTPUT_ID});
+        const uint32_t *ids = draw_ids(s);
         EACH_PIXEL (s, x, y, i) {
             const nearest_hit seen = nearest_along(s, pixel_ray(s, x, y));
             if (ids[i] != (seen.triangle ? seen.triangle->object : 0) &&

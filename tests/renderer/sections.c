@@ -10,11 +10,6 @@ static void cut_above(studio *s, double height)
     s->settings.section = (gn_cutting_plane){{0, 1, 0}, height};
 }
 
-static gn_id *draw_ids(studio *s)
-{
-    return draw_output(s, (gn_output){.kind = GN_OUTPUT_ID});
-}
-
 /* The height of what a camera that looks down sees in the middle; -10 for nothing. */
 static double height_in_middle(studio *s)
 {
@@ -90,7 +85,7 @@ static void the_cap_of_a_cube_across_its_diagonal_is_a_hexagon(void **state)
         for (int k = 0; k < 3; k++)
             assert_pixel(normal[3 * i + k], 1 / sqrt(3), 1e-4);
     }
-    assert_float_equal(pixels / 900.0, 3 * sqrt(3), 0.05); /* a unit is 30 pixels */
+    assert_near(pixels / 900.0, 3 * sqrt(3), 0.05); /* a unit is 30 pixels */
 }
 
 static void a_bore_stays_open_and_a_cavity_shows_its_floor(void **state)
@@ -126,12 +121,12 @@ static void sheets_get_no_cap(void **state)
         s->material.double_sided = false; /* the cup's floor is seen from behind */
         const soup *prism = make_prism(s, 6, ends & 1, ends & 2);
         add_corners(s, prism, 0, prism->count);
-        assert_float_equal(height_in_middle(s), ends == 3 ? 0 : ends & 1 ? -1 : -10, 1e-5);
+        assert_near(height_in_middle(s), ends == 3 ? 0 : ends & 1 ? -1 : -10, 1e-5);
     }
     studio_clear(s);
     const soup *prism = make_prism(s, 6, true, true);
     add_corners(s, prism, 6, prism->count - 6); /* without one wall */
-    assert_float_equal(height_in_middle(s), -1, 1e-5);
+    assert_near(height_in_middle(s), -1, 1e-5);
 }
 
 static void a_hood_is_a_solid_on_a_large_floor_and_a_room_on_its_own(void **state)
@@ -144,7 +139,7 @@ static void a_hood_is_a_solid_on_a_large_floor_and_a_room_on_its_own(void **stat
         const soup *hood = make_prism(s, 4, false, true);
         add_corners(s, hood, 0, hood->count);
         add_level_square(s, (gn_vec3){0, -1, 0}, large ? 3 : 0.8);
-        assert_float_equal(height_in_middle(s), large ? 0 : -1, 1e-5);
+        assert_near(height_in_middle(s), large ? 0 : -1, 1e-5);
     }
 }
 
@@ -156,7 +151,7 @@ static void without_caps_even_a_one_sided_solid_shows_its_inside(void **state)
     s->settings.no_caps = true;
     s->material.double_sided = false;
     add_upright_box(s, ORIGIN, UNIT);
-    assert_float_equal(height_in_middle(s), -1, 1e-5);
+    assert_near(height_in_middle(s), -1, 1e-5);
 }
 
 static void a_room_that_faces_inwards_stays_open_and_its_furniture_is_capped(void **state)
@@ -168,9 +163,9 @@ static void a_room_that_faces_inwards_stays_open_and_its_furniture_is_capped(voi
     for (size_t face = 0; face < room->count / 3; face++)
         turn_over(room, face);
     add_corners(s, room, 0, room->count);
-    assert_float_equal(height_in_middle(s), -1, 1e-5);
+    assert_near(height_in_middle(s), -1, 1e-5);
     add_upright_box(s, (gn_vec3){0, -0.25, 0}, (gn_vec3){0.2, 0.75, 0.2});
-    assert_float_equal(height_in_middle(s), 0, 1e-5);
+    assert_near(height_in_middle(s), 0, 1e-5);
 }
 
 static void flawed_and_scattered_solids_are_capped(void **state)
@@ -194,7 +189,7 @@ static void flawed_and_scattered_solids_are_capped(void **state)
         const size_t each = flaw == SCATTERED ? 18 : prism->count;
         for (size_t first = 0; first < prism->count; first += each)
             add_corners(s, prism, first, each);
-        assert_float_equal(height_in_middle(s), 0.3, 1e-5);
+        assert_near(height_in_middle(s), 0.3, 1e-5);
     }
 }
 
@@ -204,9 +199,9 @@ static void faces_in_the_plane_are_kept(void **state)
     look_down(s, 3);
     cut_above(s, 0.1); /* which is less than the nearest float */
     add_level_square(s, (gn_vec3){0, 0.1, 0}, 1);
-    assert_float_equal(height_in_middle(s), 0.1, 1e-5);
+    assert_near(height_in_middle(s), 0.1, 1e-5);
     cut_above(s, 0.0999);
-    assert_float_equal(height_in_middle(s), -10, 0);
+    assert_near(height_in_middle(s), -10, 0);
 }
 
 static void the_smaller_of_two_overlapping_solids_shows_its_cap(void **state)
@@ -351,7 +346,7 @@ static void a_cut_scene_looks_like_one_that_was_modelled_so(void **state)
             }
         }
         test_free(modelled);
-        assert_float_equal(difference / values, 0, 0.001);
+        assert_near(difference / values, 0, 0.001);
     }
 }
 
@@ -425,8 +420,8 @@ static void a_cap_has_the_colour_of_the_surface_along_the_cut(void **state)
     assert_true(gn_scene_set_part(s->scene, textured, 0, part, NULL));
     const float *row = draw(s, GN_OUTPUT_ALBEDO) + 4 * 160 * 60;
     for (int k = 0; k < 3; k++) {
-        assert_float_equal(row[4 * 80 + k], k == 0 ? 0.5 : 1, 1e-3);
-        assert_float_equal(row[4 * 140 + k], k == 2 ? 0 : 0.5, 0.01);
+        assert_near(row[4 * 80 + k], k == 0 ? 0.5 : 1, 1e-3);
+        assert_near(row[4 * 140 + k], k == 2 ? 0 : 0.5, 0.01);
     }
 }
 

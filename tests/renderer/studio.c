@@ -61,6 +61,11 @@ gn_vec3 studio_random_point(studio *s, gn_vec3 low, gn_vec3 high)
     return (gn_vec3){x, y, studio_random(s, low.z, high.z)};
 }
 
+gn_vec3 studio_random_direction(studio *s)
+{
+    return gn_normalize(studio_random_point(s, (gn_vec3){-1, -1, -1}, (gn_vec3){1, 1, 1}));
+}
+
 static gn_id made(gn_id id, const gn_error *err)
 {
     if (!id)
@@ -232,6 +237,11 @@ void *draw_output(studio *s, gn_output output)
 float *draw(studio *s, gn_output_kind kind)
 {
     return draw_output(s, (gn_output){.kind = kind, .floats = true});
+}
+
+gn_id *draw_ids(studio *s)
+{
+    return draw_output(s, (gn_output){.kind = GN_OUTPUT_ID});
 }
 
 ray camera_ray(const gn_camera *camera, int width, int height, double x, double y)

@@ -37,6 +37,7 @@ void *studio_alloc(studio *s, size_t size);
 
 double studio_random(studio *s, double low, double high);
 gn_vec3 studio_random_point(studio *s, gn_vec3 low, gn_vec3 high);
+gn_vec3 studio_random_direction(studio *s);
 
 gn_id add_mesh(studio *s, const gn_mesh_desc *mesh);
 /* Reaches `across` and `up` either way, and faces across x up. Its UVs run from 0 to 1. */
@@ -63,6 +64,7 @@ gn_frame_desc studio_frame(const studio *s, gn_camera *placed);
 void *draw_output(studio *s, gn_output output);
 /* As floats, and of the first light. */
 float *draw(studio *s, gn_output_kind kind);
+gn_id *draw_ids(studio *s);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): it declares variables */
 #define EACH_PIXEL(s, x, y, i)                                                                     \

@@ -70,6 +70,19 @@ static void magnified_textures_wrap_and_interpolate_as_in_opengl(void **state)
     }
 }
 
+/* The range of the albedo in a picture of black and white, which must lie evenly about a half. */
+static double contrast(studio *s)
+{
+    const float *albedo = draw(s, GN_OUTPUT_ALBEDO);
+    double least = 1, most = 0;
+    EACH_PIXEL (s, x, y, i) {
+        least = fmin(least, albedo[4 * i]);
+        most = fmax(most, albedo[4 * i]);
+    }
+    assert_near(most + least, 1, 0.06);
+    return most - least;
+}
+
 static void a_minified_texture_fades_to_its_mean_in_linear_light(void **state)
 {
     studio *s = *state;
@@ -87,14 +100,7 @@ static void a_minified_texture_fades_to_its_mean_in_linear_light(void **state)
         float(*matrix)[3] = s->material.maps[GN_MAP_COLOR].uv_matrix;
         matrix[0][0] = matrix[1][1] = 10 * CASES[k][0];
         add_level_square(s, (gn_vec3){0, (double)k, 0}, 80);
-        const float *albedo = draw(s, GN_OUTPUT_ALBEDO);
-        double least = 1, most = 0;
-        EACH_PIXEL (s, x, y, i) {
-            least = fmin(least, albedo[4 * i]);
-            most = fmax(most, albedo[4 * i]);
-        }
-        assert_near(most - least, CASES[k][1], 0.04);
-        assert_near(most + least, 1, 0.06);
+        assert_near(contrast(s), CASES[k][1], 0.04);
     }
 }
 
@@ -114,14 +120,7 @@ static double contrast_of_stripes(studio *s, double across, double along, double
                                           {(float)(-along * sine), (float)(along * cosine)}},
                             .no_mipmaps = sampler->no_mipmaps};
     add_level_square(s, ORIGIN, 80);
-    const float *albedo = draw(s, GN_OUTPUT_ALBEDO);
-    double least = 1, most = 0;
-    EACH_PIXEL (s, x, y, i) {
-        least = fmin(least, albedo[4 * i]);
-        most = fmax(most, albedo[4 * i]);
-    }
-    assert_near(most + least, 1, 0.06);
-    return most - least;
+    return contrast(s);
 }
 
 static void a_stretched_footprint_blurs_only_along_its_length_under_pbr(void **state)
@@ -151,7 +150,7 @@ static void a_cut_out_is_solid_where_its_alpha_reaches_the_cutoff(void **state)
     const gn_id leaf = add_level_square(s, ORIGIN, 2);
     s->material = gn_material_default();
     const gn_id floor = add_level_square(s, (gn_vec3){0, -1, 0}, 100);
-    const uint32_t *ids = draw_output(s, (gn_output){.kind = GN_OUTPUT_ID});
+    const uint32_t *ids = draw_ids(s);
     EACH_PIXEL (s, x, y, i) {
         const gn_vec3 p = floor_point(s, x, y);
         const double alpha = 0.8 * sampled(rgba + 3, &sampler, true, p.x / 4 + 0.5, p.z / 4 + 0.5);

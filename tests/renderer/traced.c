@@ -150,7 +150,7 @@ static void a_thin_far_caster_beside_a_near_one_leaves_no_speckle(void **state)
     const float *soft = draw(s, GN_OUTPUT_SHADOW);
     s->settings.shadow.mode = GN_SHADOW_EXACT;
     const float *exact = draw(s, GN_OUTPUT_SHADOW);
-    const uint32_t *ids = draw_output(s, (gn_output){.kind = GN_OUTPUT_ID});
+    const uint32_t *ids = draw_ids(s);
     int dots = 0;
     EACH_PIXEL (s, x, y, i)
         dots += ids[i] == 1 && soft[i] < exact[i] - 0.45f;
@@ -347,7 +347,7 @@ static void triangles_and_positions_are_those_that_rays_meet(void **state)
     studio *s = *state;
     arrange_balls(s);
     const triangle **hits = trace_pixels(s, 0);
-    const uint32_t *ids = draw_output(s, (gn_output){.kind = GN_OUTPUT_ID}),
+    const uint32_t *ids = draw_ids(s),
                    *indices = draw_output(s, (gn_output){.kind = GN_OUTPUT_TRIANGLE});
     const float *positions = draw(s, GN_OUTPUT_POSITION);
     const triangle *firsts[7] = {0};

@@ -28,7 +28,7 @@ static void linear_keys_hold_and_repeat(void **state)
     (void)state;
     gn_scene *scene = load(keyed(3, DATA(float, 2, 0, 0, 6, 0, 0)),
                            NODE "," MESH ANIMATE(0, "translation", "LINEAR"));
-    assert_float_equal(gn_scene_get_info(scene).duration, 3, 0);
+    assert_near(gn_scene_get_info(scene).duration, 3, 0);
     const double expected[][2] = {{0, 2}, {1.5, 3}, {3, 6}, {4.5, 3}, {-1, 4}, {0.5, 2}};
     for (size_t i = 0; i < GN_COUNT(expected); i++)
         expect_vec3(box_at(scene, expected[i][0]).min, expected[i][1], 0, 0);
@@ -91,7 +91,7 @@ static void morph_weights_come_from_mesh_node_or_keys(void **state)
     gn_scene *scene = load(d, MORPHED ",'nodes':[{'mesh':0},{'mesh':0,'weights':[0,0.5]}]");
     expect_vec3(object_box(scene, 1).max, 2, 2, 0);
     expect_vec3(object_box(scene, 2).max, 1, 1, 2.5);
-    assert_float_equal(gn_scene_get_info(scene).duration, 0, 0);
+    assert_near(gn_scene_get_info(scene).duration, 0, 0);
     gn_scene_destroy(scene);
 
     scene = load(d, MORPHED "," NODE ANIMATE(0, "weights", "LINEAR"));
@@ -152,7 +152,7 @@ static void animations_are_chosen_by_name_or_number(void **state)
     for (size_t i = 0; i < GN_COUNT(names); i++) {
         desc.animation = names[i];
         gn_scene *scene = load_desc(desc);
-        assert_float_equal(object_box(scene, 1).max.x, i < 2 ? 3 : 2, 0);
+        assert_near(object_box(scene, 1).max.x, i < 2 ? 3 : 2, 0);
         gn_scene_destroy(scene);
     }
     desc.animation = "Run";

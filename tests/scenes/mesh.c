@@ -335,7 +335,7 @@ static void check_radial(const gn_mesh *mesh, gn_vec3 center, double least_cosin
         for (int k = 0; k < 3 && gn_length(face_normal(&mesh->geometry, t)) > 0; k++) {
             const gn_vec3 out = gn_sub(row_of(mesh->geometry.positions, vertices[k]), center);
             const gn_vec3 normal = row_of(mesh->normals, vertices[k]);
-            assert_float_equal(gn_length(normal), 1, 1e-6);
+            assert_near(gn_length(normal), 1, 1e-6);
             assert_true(gn_dot(normal, gn_normalize(out)) > least_cosine);
         }
     }
@@ -476,7 +476,7 @@ static void a_line_is_a_prism_that_follows_its_pose(void **state)
     for (size_t t = 0; t < mesh.geometry.triangle_count; t++) {
         uint32_t vertices[3];
         vertices_of(&mesh.geometry, t, vertices);
-        assert_float_equal(
+        assert_near(
             gn_dot(face_normal(&mesh.geometry, t), row_of(mesh.geometry.positions, vertices[0])),
             0.25, 1e-6);
     }
@@ -529,7 +529,7 @@ static void bad_descriptors_are_refused(void **state)
         gn_mesh mesh;
         gn_error err;
         assert_false(gn_mesh_build(&mesh, &cases[i].desc, false, &team, &err));
-        assert_non_null(strstr(err.message, cases[i].cause));
+        assert_says(err.message, cases[i].cause);
     }
 }
 

@@ -66,7 +66,7 @@ static void any_size_keeps_its_mean(void **state)
             texels[i] = edge ? 255 : (uint32_t)check_random(&seed, 0, 64);
             sum += texels[i];
         }
-        assert_float_equal(smallest_level(width, height, texels, true), sum / width / height, 1.5);
+        assert_near(smallest_level(width, height, texels, true), sum / width / height, 1.5);
     }
 }
 

@@ -136,7 +136,7 @@ static void test_the_lens(void **unused)
     assert_true(app.camera.fov == 60 && app.camera.ortho_height == 0);
     send_key(SDL_KEYDOWN, SDLK_LCTRL, 0, KMOD_LCTRL);
     turn_wheel(-1);
-    assert_float_equal(app.camera.fov, 63.6, 1e-4);
+    assert_near(app.camera.fov, 63.6, 1e-4);
     assert_camera_at(0, 0, 4);
 }
 
@@ -160,10 +160,10 @@ static void test_time(void **unused)
     press(SDLK_SPACE);
     assert_true(app.playing);
     press(SDLK_LEFT);
-    assert_float_equal(app.time, 8 - 1 / 30.0, 1e-6);
+    assert_near(app.time, 8 - 1 / 30.0, 1e-6);
     const app_rect track = layout_timeline(&app).track;
     drag_by(SDL_BUTTON_LEFT, track.x, track.y, track.width / 4, -300);
-    assert_float_equal(app.time, 2, 0.05);
+    assert_near(app.time, 2, 0.05);
     assert_false(app.playing || app.steered);
 }
 

@@ -73,8 +73,8 @@ static void test_the_probe(void **unused)
     assert_true(probes_read(&app.shown->panes->probes, 0.7, 0.5, &hidden));
     assert_true(probes_read(&app.shown->panes->probes, 0.01, 0.5, &sky));
     assert_true(lit.visibility == 1 && hidden.visibility == 0 && sky.light_distance == 0);
-    assert_float_equal(lit.light_distance, lit.map_distance, 0.01);
-    assert_float_equal(hidden.light_distance - hidden.map_distance, 2.5, 0.01);
+    assert_near(lit.light_distance, lit.map_distance, 0.01);
+    assert_near(hidden.light_distance - hidden.map_distance, 2.5, 0.01);
     assert_true(probe_is_blocked(&hidden) && !probe_is_blocked(&lit));
 }
 
@@ -187,7 +187,7 @@ static void test_dropping_files(void **unused)
     drop("absent.obj");
     settle();
     assert_ptr_equal(app.scene, shown);
-    assert_non_null(strstr(app.state.notice.text, "absent.obj"));
+    assert_says(app.state.notice.text, "absent.obj");
 }
 
 static void test_choosing_a_variant(void **unused)

@@ -60,7 +60,7 @@ static void test_panel(void **unused)
 
     app.tab = TAB_LIGHTS;
     click_arrow("Intensity", 1);
-    assert_float_equal(app.lights[0].intensity, 1.2, 1e-6);
+    assert_near(app.lights[0].intensity, 1.2, 1e-6);
     assert_true(app.light_edited[0] && !app.steered);
 }
 
@@ -204,13 +204,13 @@ static void test_adding_a_light_and_changing_its_kind(void **unused)
     for (int type = 0; type < 3; type++) {
         click_arrow("Kind", 1);
         assert_int_equal(app.lights->type, type);
-        assert_float_equal(draw(scene).rgba[SIDE / 2][SIDE / 2][0], lit, 0.15 * lit);
+        assert_near(draw(scene).rgba[SIDE / 2][SIDE / 2][0], lit, 0.15 * lit);
     }
     click_arrow("On", 1);
     assert_true(draw(scene).rgba[SIDE / 2][SIDE / 2][0] == 0);
     lighting_read(&app, scene);
     click_arrow("On", 1);
-    assert_float_equal(draw(scene).rgba[SIDE / 2][SIDE / 2][0], lit, 0.15 * lit);
+    assert_near(draw(scene).rgba[SIDE / 2][SIDE / 2][0], lit, 0.15 * lit);
     close_scene(scene);
 }
 
@@ -229,7 +229,7 @@ static void test_the_true_sun(void **unused)
     assert_true(distance(app.lights[0].direction, (gn_vec3){0, -1, 0}) < 0.05);
     click_at(value_of("Date"), 0.97);
     assert_true(lighting_write(&app, scene, NULL));
-    assert_float_equal(app.lights[0].direction.z, -sin(23.4 * DEGREE), 0.02);
+    assert_near(app.lights[0].direction.z, -sin(23.4 * DEGREE), 0.02);
 
     send_key(SDL_KEYDOWN, SDLK_RIGHTBRACKET, SDL_SCANCODE_RIGHTBRACKET, 0);
     assert_string_equal(app.echo.text, "Hour: 12:10 UTC+0");
@@ -283,7 +283,7 @@ static void test_a_long_list_of_objects(void **unused)
     click_arrow("Show only this", 1);
     assert_true(objects_show(&app, scene, NULL));
     assert_int_equal(gn_scene_get_info(scene).triangle_count, 12);
-    assert_float_equal(gn_box_center(app.box).x, 150000, 0.1);
+    assert_near(gn_box_center(app.box).x, 150000, 0.1);
     click_arrow("Show all", 1);
     assert_true(objects_show(&app, scene, NULL));
     assert_int_equal(gn_scene_get_info(scene).triangle_count, 1200000);
