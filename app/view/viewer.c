@@ -120,6 +120,12 @@ static void advance(viewer *viewer, double now)
     viewer->advanced_ms = now;
 }
 
+/* Whether a frame is to be finished however long it takes. */
+static bool is_last_resort(const viewer *viewer, int level)
+{
+    return viewer->benchmarking || level == DRAFT_LEVELS - 1;
+}
+
 static void start_frame(viewer *viewer, double now)
 {
     state *state = &viewer->state;
@@ -137,7 +143,7 @@ static void start_frame(viewer *viewer, double now)
     frame->renderer = viewer->renderer;
     for (int side = 0; side < SIDE_COUNT; side++)
         frame->panes[side].renderer = viewer->pane_renderers[side];
-    const bool last_resort = viewer->benchmarking || level == DRAFT_LEVELS - 1;
+    const bool last_resort = is_last_resort(viewer, level);
     frame->cancel_after_ms = last_resort ? INFINITY : draft || !viewer->shown ? CANCEL_AFTER_MS : 0;
     viewer->drawing = frame;
     viewer->started_revision = state->revision;
@@ -149,11 +155,10 @@ static void start_frame(viewer *viewer, double now)
 
 /* ---- Presenting ----------------------------------------------------------------------------- */
 
-/* When the overlay should start to say that a frame is slow. Never for a draft. */
+/* When the overlay should start to say that a frame is slow. */
 static double slow_from_ms(const viewer *viewer)
 {
-    const bool drafting = viewer->drawing && viewer->drawing->level > 0;
-    return viewer->render_thread.busy && !drafting ? viewer->started_ms + SLOW_MS : INFINITY;
+    return viewer->render_thread.busy ? viewer->started_ms + SLOW_MS : INFINITY;
 }
 
 /* A new frame is shown at once. Repaints for the overlay alone are rationed, so that they do not
@@ -190,7 +195,7 @@ static void present(viewer *viewer, double now)
 }
 
 /* Marks the frame being drawn as stale once the state has changed. If a frame is slow and no draft
- * of it has been shown, a movement is feigned, so that a draft comes first. */
+ * of it has been shown, a movement is feigned, so that a draft comes first, or a coarser one. */
 static void review_frame(viewer *viewer, double now)
 {
     state *state = &viewer->state;
@@ -198,7 +203,8 @@ static void review_frame(viewer *viewer, double now)
     if (!frame)
         return;
     const bool previewed = viewer->shown && viewer->shown->revision == frame->revision;
-    if (!previewed && !frame->stale && !viewer->benchmarking && now >= slow_from_ms(viewer))
+    if (!previewed && !frame->stale && !is_last_resort(viewer, frame->level) &&
+        now >= slow_from_ms(viewer))
         state_moved(state);
     if (frame->revision != state->revision || is_in_motion(state))
         frame->stale = true;

@@ -148,6 +148,25 @@ static void test_a_slow_frame_yields_to_a_draft(void **unused)
     state_changed(&app.state);
 }
 
+static void test_a_slow_draft_yields_to_a_coarser_one(void **unused)
+{
+    (void)unused;
+    settle();
+    for (int level = 1; level < DRAFT_LEVELS; level++) {
+        frame *slow = &app.frames[app.shown == app.frames];
+        state_moved(&app.state);
+        frame_prepare(slow, &app.state, level);
+        app.drawing = slow;
+        app.render_thread.busy = true; /* with a job that does not end */
+        app.started_ms = now_ms() - 1e3;
+        wake_event_loop();
+        viewer_step(&app);
+        assert_int_equal(slow->stale, level < DRAFT_LEVELS - 1);
+    }
+    app.drawing = NULL;
+    app.render_thread.busy = false;
+}
+
 static void test_every_view_of_every_kind_of_light(void **unused)
 {
     (void)unused;
@@ -364,6 +383,7 @@ int main(void)
         cmocka_unit_test(test_the_probe_and_the_inset_follow_cascades),
         cmocka_unit_test(test_a_draft_is_refined_at_rest),
         cmocka_unit_test(test_a_slow_frame_yields_to_a_draft),
+        cmocka_unit_test(test_a_slow_draft_yields_to_a_coarser_one),
         cmocka_unit_test(test_every_view_of_every_kind_of_light),
         cmocka_unit_test(test_dropping_files),
         cmocka_unit_test(test_choosing_a_variant),

@@ -214,6 +214,20 @@ static void test_adding_a_light_and_changing_its_kind(void **unused)
     close_scene(scene);
 }
 
+/* The camera looks down a corridor that is 2 units wide and 100 long. */
+static void test_a_light_added_indoors_does_not_burn_out_the_wall(void **unused)
+{
+    (void)unused;
+    gn_scene *scene =
+        show_scene("{'lights': [], 'camera': {'position': [0, 0, 45], 'target': [0, 0, -45]},"
+                   " 'objects': [{'shape': 'box', 'scale': [1, 1, 50], 'double_sided': true}]}");
+    open_tab(TAB_LIGHTS);
+    click_arrow("Add a light", 1);
+    assert_true(gn_box_holds(app.box, app.lights->position));
+    assert_true(app.lights->intensity > 0.1 && app.lights->intensity < 2);
+    close_scene(scene);
+}
+
 /* At noon on the equator, the sun is overhead at an equinox, and 23.4 degrees south in December. */
 static void test_the_true_sun(void **unused)
 {
@@ -341,6 +355,7 @@ int main(void)
         cmocka_unit_test_setup(test_a_heading_unfolds_its_rows, start),
         cmocka_unit_test_setup(test_what_is_greyed_out_changes_no_pixel, start),
         cmocka_unit_test_setup(test_adding_a_light_and_changing_its_kind, start),
+        cmocka_unit_test_setup(test_a_light_added_indoors_does_not_burn_out_the_wall, start),
         cmocka_unit_test_setup(test_the_true_sun, start),
         cmocka_unit_test_setup(test_the_section, start),
         cmocka_unit_test_setup(test_a_long_list_of_objects, start),

@@ -211,6 +211,25 @@ class Window(CommandTest):
         self.assertGreater(inside[:-90].sum(), 1000)
         self.assertFalse((drawn & inside[:-90]).any())
 
+    def test_a_removed_light_is_not_saved(self) -> None:
+        self.open("three-lights")
+        self.xdotool("key Tab mousemove 310 30 click 1 mousemove 310 195 click 1 key u")
+        self.save("F2", "three-lights-0001.json")
+        lights = read_json("three-lights-0001.json")["lights"]
+        self.assertEqual([light["orbit_seconds"] for light in lights], [-18, 36])
+        self.until_shown(self.rendered("three-lights-0001.json"))
+
+    def test_the_probe_stays_inside_a_narrow_window(self) -> None:
+        self.open("stage.json")
+        self.xdotool("key p mousemove 230 100")
+        amber = [0xFF, 0xC4, 0x5C]
+
+        def verdict() -> NDArray[Any]:
+            return np.nonzero((abs(self.screen()[118:150] - amber) < 30).all(axis=2))[1]
+
+        self.until("there is a verdict", lambda: verdict().size)
+        self.assertGreater(verdict().max(), 220)
+
     def test_q_sinks_while_flying(self) -> None:
         self.open("pyramid.obj")
         self.save("F2", "pyramid-0001.json")

@@ -57,6 +57,13 @@ static void describe_probe(table *table, const probe *probe, const app_light_map
         add_row(table, "but", "%s", exception);
 }
 
+/* Along one axis, where the card starts: after the pointer if it then ends by `end`, and else
+ * before it, but never outside the window. */
+static int place_beside(int pointer, int gap, int length, int end)
+{
+    return pointer + gap + length <= end ? pointer + gap : (int)fmax(pointer - gap - length, 0);
+}
+
 void overlay_probe(painter *painter, const frame *frame, int edge)
 {
     const state *state = painter->state;
@@ -70,8 +77,8 @@ void overlay_probe(painter *painter, const frame *frame, int edge)
     describe_probe(&table, &probe, &probes->maps);
     app_rect card = table_size(state, &table, 240);
     const int gap = scaled(state, 18), x = (int)at.x, y = (int)at.y;
-    card.x = x + gap + card.width > edge ? x - gap - card.width : x + gap;
-    card.y = y + gap + card.height > state->height ? y - gap - card.height : y + gap;
+    card.x = place_beside(x, gap, card.width, edge);
+    card.y = place_beside(y, gap, card.height, state->height);
     paint_disc(painter, at, 4 * state->ui_scale, COLOR_BACKDROP);
     paint_disc(painter, at, 2.5 * state->ui_scale, COLOR_ACCENT);
     paint_table(painter, card, &table);

@@ -140,7 +140,9 @@ void light_change_type(state *state, gn_light_type type)
     light->type = type;
 }
 
-/* It stands in the upper left of the window, where its marker can be seen. */
+/* It stands in the upper left of the window, where its marker can be seen. It is as bright as suits
+ * the camera's target, or a wall that it has had to stop short of. It has no size, since soft
+ * shadows would make it slow to drag into place. */
 void light_add(state *state)
 {
     const projection projection = state_projection(state);
@@ -151,8 +153,10 @@ void light_add(state *state)
     state->display.guides = state->display.guides ? state->display.guides : GUIDES_MARKERS;
     gn_light *light = lighting_edit_light(state);
     *light = gn_light_default(GN_LIGHT_POINT);
-    light->position = navigation_reach(state, app_unproject(&projection, pixel, depth));
-    const double reach = distance(light->position, target);
+    const gn_vec3 wanted = app_unproject(&projection, pixel, depth);
+    light->position = navigation_reach(state, wanted);
+    double reach = distance(light->position, target);
+    if (distance(light->position, wanted) > 0)
+        reach = fmin(reach, distance(light->position, navigation_pick(state, pixel).position));
     light->intensity = (float)fmin(0.5 * reach * reach, 1e29);
-    light->radius = reach / 50;
 }
