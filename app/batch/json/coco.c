@@ -101,11 +101,14 @@ bool app_coco_encode_frame(const gn_frame_desc *desc, app_bytes *file, gn_error 
     for (size_t i = 0; i < desc->labels->count; i++) {
         const gn_label *label = &desc->labels->items[i];
         gn_object_info info;
-        if (gn_scene_get_object(desc->scene, label->object, &info, NULL))
-            objects =
-                app_json_append(objects, json_pack("{sI ss so}", "id", (json_int_t)label->object,
-                                                   "name", info.name ? info.name : "", "label",
-                                                   app_coco_pack_label(label, width, height)));
+        if (!gn_scene_get_object(desc->scene, label->object, &info, NULL))
+            continue;
+        /* An object that is wholly hidden gets no annotation, and only names a category. */
+        json_t *packed = label->pixels ? app_coco_pack_label(label, width, height)
+                                       : json_pack("{si}", "area", 0);
+        objects = app_json_append(objects,
+                                  json_pack("{sI ss so}", "id", (json_int_t)label->object, "name",
+                                            info.name ? info.name : "", "label", packed));
     }
     return app_json_encode(
         json_pack("{si si so}", "width", width, "height", height, "objects", objects), JSON_COMPACT,
