@@ -88,6 +88,10 @@ class Material(Handle):
         with self._editing():
             MaterialChange(self._store, keys).apply(self._id, copy=False)
 
+    def _remove_alone(self) -> None:
+        super()._remove_alone()
+        self._store.owners.pop(self._id, None)
+
     def _uses(self) -> list[tuple[int, int]]:
         _, maps = _core.material_get(self._store.capsule, self._id)
         return [(Texture._kind, id) for _, id in maps]
@@ -203,6 +207,13 @@ class Object(Handle):
     def _part_ids(self) -> list[tuple[int, int]]:
         return _core.object_parts(self._store.capsule, self._id)
 
+    def _share_parts(self) -> list[tuple[int, int]]:
+        """The same, for parts whose materials others may use from now on."""
+        parts = self._part_ids()
+        for _, material in parts:
+            self._store.owners.pop(material, None)
+        return parts
+
     def _uses(self) -> list[tuple[int, int]]:
         parts = self._part_ids()
         meshes = [(Mesh._kind, id) for id, _ in parts]
@@ -259,10 +270,11 @@ class Object(Handle):
     def parts(self) -> list[Part]:
         """Its meshes and their materials, which its instances may share."""
         handle = self._store.handle
-        return [
-            Part(handle(Mesh, mesh), handle(Material, material) if material else None)
-            for mesh, material in self._part_ids()
-        ]
+        with self._store.lock:
+            return [
+                Part(handle(Mesh, mesh), handle(Material, material) if material else None)
+                for mesh, material in self._share_parts()
+            ]
 
     @property
     def mesh(self) -> Mesh:
@@ -280,15 +292,20 @@ class Object(Handle):
         """Gives all its parts `material`, and changes `keys` in this object alone."""
         store = self._store
         given = material_id(store, material)
-        change = MaterialChange(store, keys)
         with store.lock:
             ids = [given or id for _, id in self._part_ids()]
+            if len(set(ids)) == 1 and store.owners.get(ids[0]) == self._id:
+                # Freeing a replaced material would take a time that grows with the scene.
+                Material(store, ids[0]).set(**keys)
+                return
+            change = MaterialChange(store, keys)
             copies = {id: change.copy_of(id) for id in dict.fromkeys(ids)} if keys else {}
             for part, id in enumerate(ids):
                 former = _core.object_set_material(
                     store.capsule, self._id, part, copies[id].id if keys else id
                 )
                 store.suspects.add((Material._kind, former))
+            store.owners.update((copy.id, self._id) for copy in copies.values())
             store.clear(*copies.values())
             store.sweep()
 
@@ -307,4 +324,6 @@ class Object(Handle):
     ) -> Object:
         """Adds a visible copy with an id of its own, which shares the meshes and materials."""
         keys = {"pose": pose, "scale": scale, "rotate": rotate, "translate": translate}
-        return Object(self._store, _core.object_instance(self._store.capsule, self._id, keys))
+        with self._store.lock:
+            self._share_parts()
+            return Object(self._store, _core.object_instance(self._store.capsule, self._id, keys))

@@ -84,6 +84,8 @@ class Store:
     def __init__(self, capsule: object) -> None:
         self.capsule = capsule
         self.suspects: set[tuple[int, int]] = set()  # kinds and ids that may have no user
+        # For each material that only one object uses and no caller has seen, that object's id.
+        self.owners: dict[int, int] = {}
         self._handles: WeakValueDictionary[tuple[int, int], Any] = WeakValueDictionary()
         self._locks: dict[int, RLock] = {}
 

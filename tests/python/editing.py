@@ -132,6 +132,24 @@ class EditingTest(CommandTest):
         self.assertEqual(right.parts[0].material.get()["roughness"], 0.25)
         self.assertEqual(self.scene.add_material(**paint.get()).get(), paint.get())
 
+    def test_an_objects_own_material_is_changed_in_place_until_it_is_shared(self):
+        def material_ids():
+            return _core.scene_ids(self.scene._capsule, gnomon.Material._kind)
+
+        left = self.scene.add_model("square.obj", translate=(-2, 0, 0), texture="checker")
+        before = material_ids()
+        left.set_material(color=(1, 0, 0), texture=None)
+        self.assertEqual((material_ids(), census(self.scene)[2]), (before, 0))
+        right = left.instance(translate=(2, 0, 0))
+        left.set_material(color=(0, 1, 0))
+        self.assert_albedo(32, 48, (255, 0, 0))
+        right.set_material(left.parts[0].material)
+        left.set_material(color=(0, 0, 1))
+        self.assert_albedo(32, 16, (0, 0, 255))
+        self.assert_albedo(32, 48, (0, 255, 0))
+        left.remove()
+        self.assertEqual(self.scene._store.owners, {})
+
     def test_textures_run_from_the_top_left(self):
         texels = np.zeros((8, 8, 3))
         texels[:4, :4, 0] = 1
