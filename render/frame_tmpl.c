@@ -206,9 +206,12 @@ static bool draw_runs(gn_renderer *r, const gn_frame_desc *frame, unsigned targe
         if (!gn_schedule_output(&r->setup, frame, i, &band, needs))
             continue;
         unsigned left = serves_backdrop(r, frame, &band) ? targets : targets & OUTPUTS;
-        for (unsigned written = left; left; written = left &= ~written)
+        while (left) {
+            unsigned written = left;
             if (!draw_bands(r, frame, band, needs, &written, err))
                 return false;
+            left &= ~written;
+        }
     }
     return true;
 }

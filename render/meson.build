@@ -1,8 +1,8 @@
 sources += files(
   'backdrops.c',
   'batch.c',
-  'camera.c',
   'labels.c',
+  'light_setup.c',
   'lines/face.c',
   'lines/specks.c',
   'lines/storage.c',

@@ -6,6 +6,7 @@ sources += files(
   'lights.c',
   'materials.c',
   'names.c',
+  'object.c',
   'scene.c',
   'settings.c',
   'source.c',

@@ -52,3 +52,6 @@ bool gn_part_is_visible(const gn_scene *scene, const gn_object *object, size_t p
 
 /* A box in the world around a part without its stray points. */
 gn_box gn_part_core(const gn_scene *scene, const gn_object *object, size_t part);
+
+/* False for scenery and what is hidden too. A scale of 0 along two axes leaves no area. */
+bool gn_part_has_area(const gn_scene *scene, const gn_object *object, size_t part);
