@@ -20,7 +20,7 @@ app_deps = [
 ]
 
 # Each folder adds to these lists: what the commands share with the viewer, and the commands.
-common_sources = files('file.c', 'interrupt.c', 'path.c', 'report.c')
+common_sources = files('file.c', 'interrupt.c', 'path.c', 'report.c', 'text_buffer.c')
 command_sources = []
 subdir('batch')
 subdir('commands')

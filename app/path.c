@@ -17,6 +17,11 @@ const char *app_path_extension(const char *path)
     return dot ? dot : name + strlen(name);
 }
 
+bool app_path_is_scene_file(const char *path)
+{
+    return strcasecmp(app_path_extension(path), ".json") == 0;
+}
+
 app_path app_path_folder(const char *path)
 {
     app_path folder = {"."};

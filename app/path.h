@@ -13,6 +13,8 @@ bool app_path_is_standard(const char *path);
 /* The end of the name from its last dot, or "". */
 const char *app_path_extension(const char *path);
 
+bool app_path_is_scene_file(const char *path);
+
 /* The part before the last slash; "." without one. */
 app_path app_path_folder(const char *path);
 

@@ -1,11 +1,9 @@
 #include "base/printable.h"
 
 #include <stdbool.h>
-#include <stdint.h>
 #include <string.h>
 
-/* The length in bytes of the character at `text`, or 0 if it is not valid UTF-8 (RFC 3629). */
-static int decode(const unsigned char *text, uint32_t *code)
+int gn_utf8_decode(const unsigned char *text, uint32_t *code)
 {
     *code = text[0];
     if (*code < 0x80)
@@ -36,7 +34,7 @@ void gn_make_printable(char *text)
     char *out = text;
     while (*text) {
         uint32_t code;
-        const int length = decode((const unsigned char *)text, &code);
+        const int length = gn_utf8_decode((const unsigned char *)text, &code);
         if (length > 0 && !is_control(code)) {
             memmove(out, text, (size_t)length);
             out += length;

@@ -92,6 +92,14 @@ static inline gn_vec3 gn_transform_vector(const gn_transform *t, gn_vec3 v)
                      gn_dot(gn_transform_row(t, 2), v)};
 }
 
+/* By the transpose: takes a direction back, as a measure of the points that `t` transforms. */
+static inline gn_vec3 gn_transform_pull_back(const gn_transform *t, gn_vec3 direction)
+{
+    return (gn_vec3){gn_dot(gn_transform_column(t, 0), direction),
+                     gn_dot(gn_transform_column(t, 1), direction),
+                     gn_dot(gn_transform_column(t, 2), direction)};
+}
+
 static inline gn_vec3 gn_transform_point(const gn_transform *t, gn_vec3 p)
 {
     return gn_add(gn_transform_vector(t, p), gn_transform_column(t, 3));

@@ -2,18 +2,13 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "base/scalar.h"
 
 #include <stdlib.h>
 
-static int ascending(const void *a, const void *b)
-{
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 timing_spread timing_spread_of(double *ms, size_t count)
 {
-    qsort(ms, count, sizeof *ms, ascending);
+    qsort(ms, count, sizeof *ms, gn_compare_doubles);
     return (timing_spread){.min = ms[0],
                            .median = (ms[(count - 1) / 2] + ms[count / 2]) / 2,
                            .p95 = ms[(95 * count + 99) / 100 - 1]};

@@ -3,6 +3,7 @@
 #include "app/commands/commands.h"
 #include "app/options/groups.h"
 #include "app/report.h"
+#include "app/text_buffer.h"
 #include "formats/path.h"
 
 #include <stdlib.h>
@@ -10,31 +11,6 @@
 
 /* The lines that list the files which an input reads begin with this word. */
 static const char READ[] = "read";
-
-/* Text that grows. After a failure `stream` is NULL, or closing it gives NULL. */
-typedef struct lines {
-    FILE *stream;
-    char *text;
-    size_t size;
-} lines;
-
-static bool open_lines(lines *out, const char *start)
-{
-    out->stream = open_memstream(&out->text, &out->size);
-    if (out->stream)
-        fputs(start, out->stream);
-    return out->stream != NULL;
-}
-
-/* The text, or NULL unless `wanted`. */
-static char *close_lines(lines *out, bool wanted)
-{
-    const bool whole = !ferror(out->stream);
-    if (fclose(out->stream) == 0 && whole && wanted)
-        return out->text;
-    free(out->text);
-    return NULL;
-}
 
 static void print_checksum(FILE *stream, const char *word, app_checksum sum, const char *name)
 {
@@ -70,8 +46,8 @@ static bool is_part_of_job(const app_option *option)
 
 char *app_job_describe_options(const app_render_options *options, const app_args *args)
 {
-    lines out;
-    if (!open_lines(&out, ""))
+    app_text_buffer out;
+    if (!app_text_buffer_open(&out, ""))
         return NULL;
     fprintf(out.stream, "gnomon %s\n", gn_version());
     app_group group;
@@ -92,7 +68,7 @@ char *app_job_describe_options(const app_render_options *options, const app_args
                                                       : "output annotations\n",
                   out.stream);
     }
-    return close_lines(&out, true);
+    return app_text_buffer_close(&out, true);
 }
 
 /* ---- The files that an input reads ---- */
@@ -142,8 +118,8 @@ static const char *relative_to_input(const char *path, const char *input,
 char *app_job_of_scene(const char *option_lines, const app_render_options *options,
                        const char *input, const gn_scene *scene, app_load_report load)
 {
-    lines out;
-    if (app_path_is_standard(input) || !open_lines(&out, option_lines))
+    app_text_buffer out;
+    if (app_path_is_standard(input) || !app_text_buffer_open(&out, option_lines))
         return NULL;
     print_input(out.stream, options, input);
     const app_path folder = app_path_resolve(app_path_folder(input).text);
@@ -157,7 +133,7 @@ char *app_job_of_scene(const char *option_lines, const app_render_options *optio
     }
     if (load.warned)
         fputs("warned\n", out.stream);
-    return close_lines(&out, unchanged);
+    return app_text_buffer_close(&out, unchanged);
 }
 
 /* ---- Records ---- */
@@ -197,9 +173,9 @@ static const char *name_read(char *line)
 char *app_job_of_record(const char *option_lines, const app_render_options *options,
                         app_frame_id id)
 {
-    lines out;
+    app_text_buffer out;
     char *record = app_path_is_standard(id.input) ? NULL : read_record(options, id);
-    if (!record || !open_lines(&out, option_lines)) {
+    if (!record || !app_text_buffer_open(&out, option_lines)) {
         free(record);
         return NULL;
     }
@@ -211,12 +187,12 @@ char *app_job_of_record(const char *option_lines, const app_render_options *opti
             print_source(out.stream, READ, path.text, name);
     }
     free(record);
-    return close_lines(&out, true);
+    return app_text_buffer_close(&out, true);
 }
 
-static bool open_record(lines *out, const char *job, size_t frame)
+static bool open_record(app_text_buffer *out, const char *job, size_t frame)
 {
-    if (!open_lines(out, job))
+    if (!app_text_buffer_open(out, job))
         return false;
     fprintf(out->stream, "frame %zu\n", frame);
     return true;
@@ -226,7 +202,7 @@ static bool open_record(lines *out, const char *job, size_t frame)
  */
 static char *expect_record(const char *job, const app_render_options *options, app_frame_id id)
 {
-    lines out;
+    app_text_buffer out;
     if (!open_record(&out, job, id.frame))
         return NULL;
     bool complete = true;
@@ -235,7 +211,7 @@ static char *expect_record(const char *job, const app_render_options *options, a
     for (size_t i = 0; complete && i < options->output_count; i++)
         complete = app_pattern_expand(options->outputs[i].pattern, id, &path, &ignored) &&
                    print_file(out.stream, "wrote", path.text, "");
-    return close_lines(&out, complete);
+    return app_text_buffer_close(&out, complete);
 }
 
 bool app_job_has_finished(const char *job, const app_render_options *options, app_frame_id id)
@@ -253,12 +229,12 @@ bool app_job_has_finished(const char *job, const app_render_options *options, ap
 bool app_job_write_record(const char *job, size_t frame, const app_file *files, size_t count,
                           gn_error *err)
 {
-    lines out;
+    app_text_buffer out;
     if (!open_record(&out, job, frame))
         return APP_FAIL_MEMORY(err);
     for (size_t i = 0; i < count; i++)
         print_checksum(out.stream, "wrote", app_bytes_checksum(files[i].bytes), "");
-    char *record = close_lines(&out, true);
+    char *record = app_text_buffer_close(&out, true);
     if (!record)
         return APP_FAIL_MEMORY(err);
     const app_path path = app_job_record_path(files[0].path);

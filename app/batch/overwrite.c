@@ -189,7 +189,7 @@ static bool index_folders(app_overwrite_check *check, gn_error *err)
     bool ok = entry || APP_FAIL_MEMORY(err);
     for (size_t i = 0; ok && i < operands.count; i++, entry++) {
         const char *input = operands.items[i];
-        const bool scene_file = strcasecmp(app_path_extension(input), ".json") == 0;
+        const bool scene_file = app_path_is_scene_file(input);
         *entry = (readable_folder){.first = i, .end = i + 1};
         ok = add_folder(check, entry, scene_file ? "/" : app_path_folder(input).text, err);
     }

@@ -1,6 +1,8 @@
 /* Text through stb_truetype, in a font that the build embeds. */
 #include "app/pictures/canvas.h"
 
+#include "base/printable.h"
+
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -48,14 +50,10 @@ static const glyph *find_glyph(int character, int size)
 /* Decodes one UTF-8 character and moves past it. */
 static int next_character(const unsigned char **text)
 {
-    const int first = *(*text)++;
-    if (first < 0x80)
-        return first;
-    int missing = (first >= 0xc0) + (first >= 0xe0) + (first >= 0xf0);
-    int character = first & (0x3f >> missing);
-    for (; missing > 0 && (**text & 0xc0) == 0x80; missing--)
-        character = character << 6 | (*(*text)++ & 0x3f);
-    return missing == 0 && character >= 0x80 ? character : REPLACEMENT_CHARACTER;
+    uint32_t code;
+    const int length = gn_utf8_decode(*text, &code);
+    *text += length > 0 ? length : 1;
+    return length > 0 ? (int)code : REPLACEMENT_CHARACTER;
 }
 
 int app_text(gn_image *canvas, int x, int y, int size, app_color color, const char *text)

@@ -1,31 +1,17 @@
 #include "app/sun/tables.h"
 
 #include "app/report.h"
+#include "app/text_buffer.h"
 #include "base/number.h"
 #include "base/scalar.h"
 
 #include <stdio.h>
 
-typedef struct table {
-    FILE *stream;
-    char *text;
-    size_t size;
-} table;
-
-static bool open_table(table *t, const char *header, gn_error *err)
+static bool close_table(app_text_buffer *t, app_bytes *file, gn_error *err)
 {
-    *t = (table){0};
-    t->stream = open_memstream(&t->text, &t->size);
-    if (t->stream)
-        fputs(header, t->stream);
-    return t->stream || APP_FAIL_MEMORY(err);
-}
-
-static bool close_table(table *t, app_bytes *file, gn_error *err)
-{
-    const bool whole = !ferror(t->stream), closed = fclose(t->stream) == 0;
-    *file = (app_bytes){t->text, t->size};
-    return (whole && closed) || APP_FAIL_MEMORY(err);
+    file->data = app_text_buffer_close(t, true);
+    file->size = t->size;
+    return file->data || APP_FAIL_MEMORY(err);
 }
 
 static void print_quoted(FILE *stream, const char *text)
@@ -63,8 +49,9 @@ bool app_table_of_objects(const gn_scene *scene, const gn_id *ids, const float *
     for (gn_id id = 0; (id = gn_scene_next_id(scene, GN_KIND_OBJECT, id));)
         last = id;
     summary *summaries = calloc((size_t)last + 1, sizeof *summaries);
-    table t;
-    if (!summaries || !open_table(&t, "id,name,pixels,mean_hours,min_hours,max_hours\n", err)) {
+    app_text_buffer t;
+    if (!summaries ||
+        !app_text_buffer_open(&t, "id,name,pixels,mean_hours,min_hours,max_hours\n")) {
         free(summaries);
         return APP_FAIL_MEMORY(err);
     }
@@ -94,9 +81,9 @@ bool app_table_of_objects(const gn_scene *scene, const gn_id *ids, const float *
 bool app_table_of_points(const app_point_list *points, const float *hours, app_bytes *file,
                          gn_error *err)
 {
-    table t;
-    if (!open_table(&t, "name,x,y,z,hours\n", err))
-        return false;
+    app_text_buffer t;
+    if (!app_text_buffer_open(&t, "name,x,y,z,hours\n"))
+        return APP_FAIL_MEMORY(err);
     for (size_t i = 0; i < points->positions.count; i++) {
         const gn_vec3 at = points->positions.items[i];
         print_quoted(t.stream, points->names.items[i]);

@@ -71,7 +71,7 @@ static void start_saving(viewer *viewer, action action)
                           .camera = state->camera,
                           .settings = state_settings(state, state->display.side),
                           .aov = display_aov(&state->display, state->light_count > 0)};
-    viewer->started_ms = now_ms();
+    viewer->started_ms = gn_now_ms();
     worker_start(&viewer->render_thread, action == ACTION_SAVE_PICTURE ? save_picture : save_scene,
                  &viewer->save);
 }

@@ -5,8 +5,6 @@
 #include "app/report.h"
 #include "app/view/state/objects.h"
 
-#include <strings.h>
-
 static void name_model(viewer *viewer)
 {
     model *model = &viewer->state.model;
@@ -16,7 +14,7 @@ static void name_model(viewer *viewer)
     snprintf(title, sizeof title, "%s - gnomon", model->name);
     SDL_SetWindowTitle(viewer->window.sdl, app_printable(title).text);
     model->piped = app_path_is_standard(input);
-    model->bare = model->has_files && strcasecmp(app_path_extension(input), ".json") != 0;
+    model->bare = model->has_files && !app_path_is_scene_file(input);
 }
 
 /* With nothing else to show, a bad input ends the viewer as it ends `render`. */

@@ -46,7 +46,7 @@ void benchmark_run(viewer *viewer)
     double start = 0, draw_ms = 0, present_ms = 0, slowest_ms = 0, pass_ms[GN_PASS_COUNT] = {0};
     viewer->benchmarking = true;
     for (int i = -WARM_UP_FRAMES; i < frames; i++) {
-        const double before = now_ms();
+        const double before = gn_now_ms();
         start = i == 0 ? before : start;
         if (!show_frame(viewer))
             return;
@@ -56,11 +56,11 @@ void benchmark_run(viewer *viewer)
         for (gn_pass pass = 0; pass < GN_PASS_COUNT; pass++)
             pass_ms[pass] += viewer->shown->stats.passes[pass].ms;
         present_ms += viewer->present_cost_ms;
-        slowest_ms = fmax(slowest_ms, now_ms() - before);
+        slowest_ms = fmax(slowest_ms, gn_now_ms() - before);
     }
     printf("{\"frames_per_second\": %.1f, \"slowest_frame_ms\": %.2f, \"draw_ms\": %.2f, "
            "\"present_ms\": %.2f, \"frames\": %d, \"width\": %d, \"height\": %d, \"passes_ms\": {",
-           1e3 * frames / (now_ms() - start), slowest_ms, draw_ms / frames, present_ms / frames,
+           1e3 * frames / (gn_now_ms() - start), slowest_ms, draw_ms / frames, present_ms / frames,
            frames, viewer->state.width, viewer->state.height);
     for (gn_pass pass = 0; pass < GN_PASS_COUNT; pass++)
         printf("%s\"%s\": %.2f", pass ? ", " : "", gn_pass_name(pass), pass_ms[pass] / frames);

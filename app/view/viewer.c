@@ -23,7 +23,7 @@ void viewer_notify(viewer *viewer, bool error, const char *format, ...)
     vsnprintf(notice->text, sizeof notice->text, format, arguments);
     va_end(arguments);
     notice->error = error;
-    notice->until_ms = error ? INFINITY : now_ms() + NOTICE_MS;
+    notice->until_ms = error ? INFINITY : gn_now_ms() + NOTICE_MS;
     viewer->overlay_changed = true;
     if (error)
         app_say("%s", notice->text);
@@ -50,7 +50,7 @@ static void finish_frame(viewer *viewer, frame *frame)
     viewer->frame_failed = false;
 
     /* Within a run of frames, the rate at which they arrive; otherwise that of this one. */
-    const double now = now_ms(), period = 1e3 / viewer->frames_per_second;
+    const double now = gn_now_ms(), period = 1e3 / viewer->frames_per_second;
     const bool running = frame->started_ms - viewer->shown_ms < REST_MS / 4.0;
     viewer->frames_per_second = 1e3 / (running ? 0.8 * period + 0.2 * (now - viewer->shown_ms)
                                                : frame->ms + viewer->present_cost_ms);
@@ -191,7 +191,7 @@ static void present(viewer *viewer, double now)
     window_present(&viewer->window);
     viewer->overlay_changed = false;
     viewer->presented_ms = now;
-    viewer->present_cost_ms = now_ms() - now;
+    viewer->present_cost_ms = gn_now_ms() - now;
 }
 
 /* Marks the frame being drawn as stale once the state has changed. If a frame is slow and no draft
@@ -232,7 +232,7 @@ static void handle(viewer *viewer, const SDL_Event *event)
     if (event->type == SDL_DROPFILE || event->type == SDL_DROPTEXT)
         SDL_free(event->drop.file);
     if (!is_in_motion(state))
-        viewer->advanced_ms = now_ms();
+        viewer->advanced_ms = gn_now_ms();
     const bool outlined = objects_have_outline(state);
     viewer_act(viewer, keyboard_handle(state, event));
     mouse_handle(state, event);
@@ -272,7 +272,7 @@ static void wait_for_events(viewer *viewer)
     const state *state = &viewer->state;
     const double due = fmin(fmin(frame_due_ms(viewer), presentation_due_ms(viewer)),
                             fmin(expiry_ms(&state->notice), expiry_ms(&state->echo)));
-    const int timeout = isinf(due) ? -1 : (int)ceil(fmax(due - now_ms(), 0));
+    const int timeout = isinf(due) ? -1 : (int)ceil(fmax(due - gn_now_ms(), 0));
     SDL_Event event;
     for (int more = SDL_WaitEventTimeout(&event, timeout); more; more = SDL_PollEvent(&event))
         if (!is_superseded(&event))
@@ -290,7 +290,7 @@ bool viewer_step(viewer *viewer)
     if (watch_changed(viewer->watch))
         viewer_act(viewer, ACTION_RELOAD);
 
-    const double now = now_ms();
+    const double now = gn_now_ms();
     expire(viewer, &state->notice, now);
     expire(viewer, &state->echo, now);
     review_frame(viewer, now);

@@ -57,19 +57,11 @@ static size_t end_of_parts(const gn_object *object)
 
 /* ---- Sides ---------------------------------------------------------------------------------- */
 
-/* A direction in the world as a measure of points in an object's space. */
-static gn_vec3 pulled_back(const gn_transform *t, gn_vec3 direction)
-{
-    return (gn_vec3){gn_dot(gn_transform_column(t, 0), direction),
-                     gn_dot(gn_transform_column(t, 1), direction),
-                     gn_dot(gn_transform_column(t, 2), direction)};
-}
-
 /* The plane, lifted by a length in the world, in an object's space. Its normal is zero if the
  * object has been flattened along it. */
 static gn_cutting_plane plane_for(const cutter *c, const gn_object *object, double lift)
 {
-    const gn_vec3 normal = pulled_back(&object->transform, c->plane.normal);
+    const gn_vec3 normal = gn_transform_pull_back(&object->transform, c->plane.normal);
     const double height = gn_plane_height(&c->plane, gn_transform_column(&object->transform, 3));
     const double length = gn_length(normal);
     return (gn_cutting_plane){gn_normalize(normal), (lift - height) / (length > 0 ? length : 1)};
@@ -168,7 +160,8 @@ static gn_body_rect survey_instance(const cutter *c, instance *i)
     const gn_plane_axes axes = gn_plane_axes_of(&c->plane);
     gn_body_rect rect = {.body = (uint32_t)(i - c->instances.items)};
     for (int k = 0; k < 2; k++) {
-        const gn_vec3 axis = k == 0 ? axes.u : axes.v, own = pulled_back(&object->transform, axis);
+        const gn_vec3 axis = k == 0 ? axes.u : axes.v,
+                      own = gn_transform_pull_back(&object->transform, axis);
         const double origin = gn_dot(axis, gn_transform_column(&object->transform, 3));
         rect.low[k] = origin - gn_box_support(box, gn_scale(own, -1));
         rect.high[k] = origin + gn_box_support(box, own);

@@ -14,9 +14,7 @@ typedef struct local_query {
 static local_query to_mesh(const gn_transform *t, const gn_mesh *mesh, gn_vec3 origin,
                            gn_vec3 direction)
 {
-    return (local_query){{gn_dot(gn_transform_column(t, 0), direction),
-                          gn_dot(gn_transform_column(t, 1), direction),
-                          gn_dot(gn_transform_column(t, 2), direction)},
+    return (local_query){gn_transform_pull_back(t, direction),
                          gn_dot(gn_sub(gn_transform_point(t, mesh->origin), origin), direction)};
 }
 

@@ -158,7 +158,7 @@ static void test_a_slow_draft_yields_to_a_coarser_one(void **unused)
         frame_prepare(slow, &app.state, level);
         app.drawing = slow;
         app.render_thread.busy = true; /* with a job that does not end */
-        app.started_ms = now_ms() - 1e3;
+        app.started_ms = gn_now_ms() - 1e3;
         wake_event_loop();
         viewer_step(&app);
         assert_int_equal(slow->stale, level < DRAFT_LEVELS - 1);

@@ -2,6 +2,7 @@
 
 #include "app/batch/pattern.h"
 #include "app/report.h"
+#include "app/text_buffer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -61,16 +62,12 @@ static void code_runs(run_code *code, const gn_label *label, gn_pixel_box box, g
 static json_t *pack_mask(const gn_label *label, gn_pixel_box box, gn_mask_value least, int width,
                          int height)
 {
-    char *counts = NULL;
-    size_t size;
-    run_code code = {.text = open_memstream(&counts, &size)};
-    if (!code.text)
+    app_text_buffer text;
+    if (!app_text_buffer_open(&text, ""))
         return NULL;
-    code_runs(&code, label, box, least, width, height);
-    const bool whole = !ferror(code.text);
-    json_t *mask = fclose(code.text) == 0 && whole
-                       ? json_pack("{s[ii] ss}", "size", height, width, "counts", counts)
-                       : NULL;
+    code_runs(&(run_code){.text = text.stream}, label, box, least, width, height);
+    char *counts = app_text_buffer_close(&text, true);
+    json_t *mask = counts ? json_pack("{s[ii] ss}", "size", height, width, "counts", counts) : NULL;
     free(counts);
     return mask;
 }
@@ -293,20 +290,21 @@ static bool print_all(joiner *j, gn_error *err)
     if (!visit_frames(j, print_annotations, err))
         return false;
     fputs("\n]}\n", j->text);
-    return (fflush(j->text) == 0 && !ferror(j->text)) || APP_FAIL_MEMORY(err);
+    return true;
 }
 
 bool app_coco_write(const app_render_options *options, const app_args *args, const size_t *lengths,
                     gn_error *err)
 {
-    char *text = NULL;
-    size_t size = 0;
-    joiner j = {options, args, lengths, open_memstream(&text, &size), .categories = json_object()};
-    const bool ok = ((j.text && j.categories) || APP_FAIL_MEMORY(err)) &&
-                    app_file_make_folders(options->coco, err) && print_all(&j, err) &&
-                    app_file_write(options->coco, text, size, err);
-    if (j.text)
-        fclose(j.text);
+    app_text_buffer out;
+    if (!app_text_buffer_open(&out, ""))
+        return APP_FAIL_MEMORY(err);
+    joiner j = {options, args, lengths, out.stream, .categories = json_object()};
+    const bool printed = (j.categories || APP_FAIL_MEMORY(err)) &&
+                         app_file_make_folders(options->coco, err) && print_all(&j, err);
+    char *text = app_text_buffer_close(&out, printed);
+    const bool ok = printed && (text || APP_FAIL_MEMORY(err)) &&
+                    app_file_write(options->coco, text, out.size, err);
     free(text);
     json_decref(j.categories);
     return ok;

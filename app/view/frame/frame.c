@@ -22,7 +22,7 @@ void frame_prepare(frame *frame, const state *state, int level)
     frame->display = state->display;
     frame->inset_side = (int)clamp(state->height / 3.0, 8, scaled(state, 256));
     frame->stale = false;
-    frame->started_ms = now_ms();
+    frame->started_ms = gn_now_ms();
     for (int side = 0; side < SIDE_COUNT; side++)
         frame->panes[side].settings = draft_settings(state_settings(state, side), level);
 }
@@ -48,7 +48,7 @@ app_aov display_aov(const display *display, bool lit)
 static bool is_cancelled(void *context)
 {
     const frame *frame = context;
-    return frame->stale && now_ms() - frame->started_ms >= frame->cancel_after_ms;
+    return frame->stale && gn_now_ms() - frame->started_ms >= frame->cancel_after_ms;
 }
 
 static gn_image rgba(int width, int height)
@@ -150,5 +150,5 @@ void frame_draw(void *context)
     frame->stats = (gn_frame_stats){0};
     if (draw_pane(frame, LEFT) && (!frame->display.split || draw_pane(frame, RIGHT)))
         frame->err.status = GN_OK;
-    frame->ms = now_ms() - frame->started_ms;
+    frame->ms = gn_now_ms() - frame->started_ms;
 }

@@ -4,17 +4,11 @@
 #include "app/view/state/objects.h"
 #include "app/view/state/vector.h"
 
-#include <SDL_timer.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 enum { ECHO_MS = 2500 };
-
-double now_ms(void)
-{
-    return 1e3 * (double)SDL_GetPerformanceCounter() / (double)SDL_GetPerformanceFrequency();
-}
 
 void state_init(state *state, int width, int height)
 {
@@ -23,10 +17,10 @@ void state_init(state *state, int width, int height)
     state->height = height;
     state->pixel_ratio = state->ui_scale = state->ambient_factor = 1;
     state->camera.position.z = 1;
-    state->upright_to_world = (gn_transform){{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
+    state->upright_to_world = GN_IDENTITY;
     state->fly_speed = 0.15;
     state->divider = 0.5;
-    state->model.measures.box.min.x = 1;
+    state->model.measures.box = GN_EMPTY_BOX;
     /* A summer afternoon at a middle latitude, where the clock shows about solar time. */
     state->sun = (gn_sun_desc){.place.latitude = 45, .when = {.date = {2026, 6, 21}, .hour = 15}};
 }
@@ -70,7 +64,7 @@ void state_echo(state *state, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(state->echo.text, sizeof state->echo.text, format, arguments);
     va_end(arguments);
-    state->echo.until_ms = now_ms() + ECHO_MS;
+    state->echo.until_ms = gn_now_ms() + ECHO_MS;
 }
 
 void state_resize(state *state, int width, int height)

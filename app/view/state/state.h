@@ -4,6 +4,7 @@
 
 #include "app/view/state/camera.h"
 #include "app/view/state/model.h"
+#include "base/parallel.h"
 
 enum { LEFT, RIGHT, SIDE_COUNT };
 enum { INSET_OFF, INSET_MAP, INSET_RAW_MAP, INSET_VIEW, INSET_COUNT };
@@ -143,8 +144,6 @@ typedef struct state {
     notice notice;
     notice echo; /* in the corner: what the last key chose */
 } state;
-
-double now_ms(void);
 
 void state_init(state *state, int width, int height);
 
