@@ -5,6 +5,16 @@
 
 #include <string.h>
 
+app_color app_color_mix(app_color from, app_color to, double share)
+{
+    app_color mixed = 0;
+    for (int shift = 0; shift < 32; shift += 8) {
+        const double a = from >> shift & 255, b = to >> shift & 255;
+        mixed |= (app_color)(a + (b - a) * share + 0.5) << shift;
+    }
+    return mixed;
+}
+
 static app_rect clip(const gn_image *canvas, app_rect rect)
 {
     const int x = GN_MAX(rect.x, 0), y = GN_MAX(rect.y, 0);

@@ -6,6 +6,9 @@
 /* 0xRRGGBBAA in sRGB; alpha blends with what is there. */
 typedef uint32_t app_color;
 
+/* Each channel, `share` of the way from one colour to the other. */
+app_color app_color_mix(app_color from, app_color to, double share);
+
 void app_fill(gn_image *canvas, app_rect rect, app_color color);
 
 /* `mask` scales the alpha, with one byte for each pixel of `rect`. */

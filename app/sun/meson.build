@@ -1,1 +1,1 @@
-command_sources += files('map.c', 'point_list.c', 'tables.c')
+command_sources += files('legend.c', 'map.c', 'point_list.c', 'tables.c')
