@@ -1,7 +1,6 @@
 /* `gnomon bench`. */
 #include "app/commands/commands.h"
 #include "app/input/input.h"
-#include "app/pictures/image.h"
 #include "app/report.h"
 #include "bench/results.h"
 #include "bench/suite.h"

@@ -2,7 +2,6 @@
 #include "app/commands/commands.h"
 #include "app/commands/map_crop.h"
 #include "app/commands/sheet_command.h"
-#include "app/report.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,6 @@
 
 #include "app/batch/overwrite.h"
 #include "app/input/input.h"
-#include "app/path.h"
 #include "app/report.h"
 
 #include <stdlib.h>

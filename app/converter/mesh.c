@@ -2,8 +2,6 @@
 #include "app/converter/converter.h"
 #include "base/scalar.h"
 
-#include <string.h>
-
 static void set_index(json_t *object, const char *key, int index)
 {
     json_object_set_new(object, key, json_integer(index));

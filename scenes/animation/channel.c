@@ -1,5 +1,4 @@
 /* Keyframe interpolation, by appendix C of the glTF 2.0 specification. */
-#include "base/vec.h"
 #include "scenes/animation/rig_data.h"
 
 /* The last key at or before `seconds`, or else the first. */

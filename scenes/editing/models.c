@@ -4,7 +4,6 @@
 #include "base/vec.h"
 #include "scenes/animation/rig_data.h"
 #include "scenes/animation/timeline.h"
-#include "scenes/source.h"
 
 #include <string.h>
 

@@ -1,7 +1,6 @@
 /* Removing things. The arrays close up and keep their order, so what is left is the scene that
  * would have been built without them. All that can fail is done before anything changes. */
 #include "base/error.h"
-#include "base/vec.h"
 #include "scenes/animation/rig_data.h"
 #include "scenes/animation/timeline.h"
 #include "scenes/editing/models.h"

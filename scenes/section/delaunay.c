@@ -3,8 +3,6 @@
  * of the grid. */
 #include "scenes/section/delaunay.h"
 
-#include "base/scalar.h"
-
 #include <math.h>
 #include <string.h>
 

@@ -1,7 +1,6 @@
 #include "scenes/sun/calendar.h"
 
 #include "base/error.h"
-#include "base/scalar.h"
 #include "scenes/fields.h"
 
 #include <math.h>

@@ -3,7 +3,6 @@
 
 #include "app/report.h"
 #include "app/view/state/navigation.h"
-#include "app/view/state/objects.h"
 #include "app/view/state/vector.h"
 
 #include <stdio.h>

@@ -3,7 +3,6 @@
 
 #include "app/batch/frame_files.h"
 #include "app/batch/overwrite.h"
-#include "app/report.h"
 
 #include <stdlib.h>
 #include <string.h>

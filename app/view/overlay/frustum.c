@@ -1,8 +1,6 @@
 /* The frusta of the selected light's maps. */
 #include "app/view/overlay/overlay.h"
 
-#include "app/view/state/vector.h"
-
 static void paint_frustum(painter *painter, const projection *eye, const app_light_maps *maps,
                           int index)
 {
