@@ -24,7 +24,7 @@ static bool read_stream(FILE *stream, const char *name, app_bytes *bytes, gn_err
     for (capacity += 1 << 16; capacity <= MAX_READ_BYTES; capacity *= 2) {
         char *data = realloc(bytes->data, capacity);
         if (!data)
-            return APP_FAIL_MEMORY(err);
+            return GN_FAIL_MEMORY(err);
         bytes->data = data;
         bytes->size += fread(data + bytes->size, 1, capacity - bytes->size, stream);
         if (ferror(stream))
@@ -34,7 +34,7 @@ static bool read_stream(FILE *stream, const char *name, app_bytes *bytes, gn_err
             return true;
         }
     }
-    return APP_FAIL(err, GN_ERR_LIMIT, "%s: larger than the limit of 16 GiB", name);
+    return GN_FAIL(err, GN_ERR_LIMIT, "%s: larger than the limit of 16 GiB", name);
 }
 
 bool app_file_read(const char *path, app_bytes *bytes, gn_error *err)
@@ -141,7 +141,7 @@ bool app_files_write(const app_file *files, size_t count, gn_error *err)
 {
     gn_file_content *regular = calloc(count + 1, sizeof *regular);
     if (!regular)
-        return APP_FAIL_MEMORY(err);
+        return GN_FAIL_MEMORY(err);
     /* Streams go first, while an interrupt can still end a wait for their reader. */
     size_t regular_count = 0;
     bool ok = true;
@@ -215,8 +215,8 @@ bool app_file_make_folders(const char *path, gn_error *err)
     for (char *slash = folder.text; *slash && (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
         if (is_missing(folder.text) && mkdir(folder.text, 0777) != 0 && errno != EEXIST)
-            return APP_FAIL(err, GN_ERR_SYSTEM, "cannot make the folder %s: %s", folder.text,
-                            strerror(errno));
+            return GN_FAIL(err, GN_ERR_SYSTEM, "cannot make the folder %s: %s", folder.text,
+                           strerror(errno));
         *slash = '/';
     }
     return true;

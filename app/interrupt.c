@@ -1,7 +1,7 @@
 #include "app/interrupt.h"
 
-#include "app/report.h"
 #include "base/assert.h"
+#include "base/memory.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -11,7 +11,7 @@
 /* A handler rather than a signal mask, since any of the program's threads may get the signal.
  * SIGXFSZ is ignored, so that passing a quota is a failed write like any other. */
 static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ};
-static struct sigaction previous[APP_COUNT(SIGNALS)];
+static struct sigaction previous[GN_COUNT(SIGNALS)];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int holders;
 static atomic_int pending;
@@ -24,7 +24,7 @@ static void note(int signal_number)
 void app_interrupts_hold(void)
 {
     pthread_mutex_lock(&lock);
-    for (size_t i = 0; holders == 0 && i < APP_COUNT(SIGNALS); i++) {
+    for (size_t i = 0; holders == 0 && i < GN_COUNT(SIGNALS); i++) {
         sigaction(SIGNALS[i], NULL, &previous[i]);
         const bool ignored = SIGNALS[i] == SIGXFSZ || previous[i].sa_handler == SIG_IGN;
         const struct sigaction action = {.sa_handler = ignored ? SIG_IGN : note,
@@ -45,7 +45,7 @@ void app_interrupts_release(void)
     pthread_mutex_lock(&lock);
     GN_ASSERT(holders > 0);
     if (--holders == 0) {
-        for (size_t i = 0; i < APP_COUNT(SIGNALS); i++)
+        for (size_t i = 0; i < GN_COUNT(SIGNALS); i++)
             sigaction(SIGNALS[i], &previous[i], NULL);
         const int signal_number = atomic_exchange(&pending, 0);
         /* Not raise(), which addresses this thread: the library's threads block signals. */

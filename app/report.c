@@ -11,14 +11,6 @@
 static const char ERASE_LINE[] = "\r\x1b[K";
 static bool bar_shown;
 
-/* A file's name may hold anything, but a message is one line and cannot steer the terminal. */
-__attribute__((format(printf, 2, 0))) static void format_line(gn_error *line, const char *format,
-                                                              va_list args)
-{
-    vsnprintf(line->message, sizeof line->message, format, args);
-    gn_make_printable(line->message);
-}
-
 app_line app_printable(const char *text)
 {
     app_line copy;
@@ -27,23 +19,14 @@ app_line app_printable(const char *text)
     return copy;
 }
 
-void app_error(gn_error *err, gn_status status, const char *format, ...)
-{
-    gn_error line = {.status = status};
-    va_list args;
-    va_start(args, format);
-    format_line(&line, format, args);
-    va_end(args);
-    *err = line;
-}
-
 void app_say(const char *format, ...)
 {
     gn_error line;
     va_list args;
     va_start(args, format);
-    format_line(&line, format, args);
+    vsnprintf(line.message, sizeof line.message, format, args);
     va_end(args);
+    gn_make_printable(line.message);
     fprintf(stderr, "%sgnomon: %s\n", bar_shown ? ERASE_LINE : "", line.message);
 }
 

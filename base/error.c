@@ -9,23 +9,23 @@ void gn_error_set(gn_error *err, gn_status status, const char *format, ...)
 {
     if (!err)
         return;
+    gn_error made = {.status = status};
     va_list args;
     va_start(args, format);
-    vsnprintf(err->message, sizeof err->message, format, args);
+    vsnprintf(made.message, sizeof made.message, format, args);
     va_end(args);
-    err->status = status;
-    gn_make_printable(err->message);
+    gn_make_printable(made.message);
+    *err = made;
 }
 
 void gn_error_prefix(gn_error *err, const char *format, ...)
 {
     if (!err)
         return;
-    const gn_error cause = *err;
-    char prefix[sizeof cause.message];
+    char prefix[sizeof err->message];
     va_list args;
     va_start(args, format);
     vsnprintf(prefix, sizeof prefix, format, args);
     va_end(args);
-    gn_error_set(err, cause.status, "%s%s", prefix, cause.message);
+    gn_error_set(err, err->status, "%s%s", prefix, err->message);
 }

@@ -3,7 +3,8 @@
 
 #include "gnomon.h"
 
-/* Fills in `err`, if any. The message is made printable, so it stays one line of UTF-8. */
+/* Fills in `err`, if any, whose old message may be among the arguments. The new one is made
+ * printable, so it stays one line of UTF-8. */
 __attribute__((format(printf, 3, 4))) void gn_error_set(gn_error *err, gn_status status,
                                                         const char *format, ...);
 

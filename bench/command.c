@@ -23,7 +23,7 @@ typedef struct bench {
 static bool add_entry(bench *b, json_t *entry, gn_error *err)
 {
     if (json_array_append_new(b->entries, entry) != 0)
-        return APP_FAIL_MEMORY(err);
+        return GN_FAIL_MEMORY(err);
     if (b->options.json)
         return true;
     if (json_array_size(b->entries) == 1)

@@ -1,6 +1,7 @@
 #include "bench/results.h"
 
 #include "app/report.h"
+#include "base/memory.h"
 #include "base/platform/host.h"
 
 #include <stdio.h>
@@ -65,9 +66,9 @@ json_t *results_load(const char *path, gn_error *err)
     json_t *saved = json_load_file(path, 0, &problem);
     if (!saved) {
         if (problem.line > 0)
-            app_error(err, GN_ERR_INPUT, "%s:%d: %s", path, problem.line, problem.text);
+            gn_error_set(err, GN_ERR_INPUT, "%s:%d: %s", path, problem.line, problem.text);
         else
-            app_error(err, GN_ERR_INPUT, "%s", problem.text);
+            gn_error_set(err, GN_ERR_INPUT, "%s", problem.text);
         return NULL;
     }
     if (json_is_object(saved))
@@ -80,7 +81,7 @@ json_t *results_load(const char *path, gn_error *err)
     if (valid)
         return saved;
     json_decref(saved);
-    app_error(err, GN_ERR_INPUT, "%s: not the output of `gnomon bench --json`", path);
+    gn_error_set(err, GN_ERR_INPUT, "%s: not the output of `gnomon bench --json`", path);
     return NULL;
 }
 
@@ -91,7 +92,7 @@ static const json_t *find_match(const json_t *entry, const json_t *saved)
     for (size_t i = 0; i < json_array_size(saved); i++) {
         const json_t *candidate = json_array_get(saved, i);
         bool same = true;
-        for (size_t k = 0; k < APP_COUNT(keys); k++)
+        for (size_t k = 0; k < GN_COUNT(keys); k++)
             same &=
                 json_equal(json_object_get(entry, keys[k]), json_object_get(candidate, keys[k]));
         if (same)

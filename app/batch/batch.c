@@ -125,7 +125,7 @@ static bool name_files(void *cursor, app_frame_files *frame, gn_error *err)
         return true;
     frame->job = strdup(b->job);
     const app_path record = app_job_record_path(frame->files[0].path);
-    return frame->job ? app_claims_check(&b->claims, record.text, err) : APP_FAIL_MEMORY(err);
+    return frame->job ? app_claims_check(&b->claims, record.text, err) : GN_FAIL_MEMORY(err);
 }
 
 static bool draw(batch *b, gn_scene *scene, app_frame_files *frame, gn_frame_stats *stats,
@@ -152,7 +152,7 @@ static void report_written(void *user, const app_frame_files *frame, const gn_er
         b->failed_input = frame->id.input;
         b->lengths[frame->id.index] = 0;
         gn_error named;
-        app_error(&named, err->status, "%s: %s", frame->id.input, err->message);
+        gn_error_set(&named, err->status, "%s: %s", frame->id.input, err->message);
         raise_status(b, app_report(&named));
     } else if (!err && b->options->reference) {
         app_progress(0, 0);
@@ -253,7 +253,7 @@ static bool render_frames(batch *b, size_t index, gn_scene *scene, gn_error *err
 {
     const size_t length = app_sequence_length(&b->options->sequence, scene);
     if (length > APP_MAX_FRAMES)
-        return APP_FAIL(err, GN_ERR_LIMIT, "more than the limit of %d frames", APP_MAX_FRAMES);
+        return GN_FAIL(err, GN_ERR_LIMIT, "more than the limit of %d frames", APP_MAX_FRAMES);
     if (!app_claims_add_scene(&b->claims, index, scene, length, err))
         return false;
     if (app_sequence_is_still(&b->options->sequence, scene))
@@ -309,7 +309,7 @@ static bool render_input(batch *b, size_t index, gn_error *err)
     close_streams(b);
     free(b->job);
     gn_scene_destroy(scene);
-    return ok || APP_FAIL(err, err->status, "%s: %s", input, err->message);
+    return ok || GN_FAIL(err, err->status, "%s: %s", input, err->message);
 }
 
 /* A broken input is left out. After any other failure, an older file is better than a partial one.
@@ -361,7 +361,7 @@ static bool prepare_writing(batch *b, gn_error *err)
     b->option_lines = records ? app_job_describe_options(b->options, b->args) : NULL;
     b->streams = calloc(b->options->output_count + 1, sizeof *b->streams);
     b->lengths = calloc(b->args->operands.count, sizeof *b->lengths);
-    return (b->streams && b->lengths && (b->option_lines || !records)) || APP_FAIL_MEMORY(err);
+    return (b->streams && b->lengths && (b->option_lines || !records)) || GN_FAIL_MEMORY(err);
 }
 
 int app_batch_run(const app_render_options *options, const app_args *args)

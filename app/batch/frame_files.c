@@ -4,7 +4,7 @@
 #include "app/batch/json/coco.h"
 #include "app/batch/json/metadata.h"
 #include "app/interrupt.h"
-#include "app/report.h"
+#include "base/error.h"
 
 #include <stdlib.h>
 
@@ -16,7 +16,7 @@ bool app_frame_files_name(app_frame_files *frame, gn_error *err)
     frame->layers = calloc(options->aov_count + 1, sizeof *frame->layers);
     frame->outputs = calloc(options->aov_count + 1, sizeof *frame->outputs);
     if (!frame->files || !frame->paths || !frame->layers || !frame->outputs)
-        return APP_FAIL_MEMORY(err);
+        return GN_FAIL_MEMORY(err);
     for (size_t i = 0; i < options->output_count; i++) {
         frame->files[i].path = frame->paths[i].text;
         if (!app_pattern_expand(options->outputs[i].pattern, frame->id, &frame->paths[i], err))
@@ -99,9 +99,9 @@ static bool quantize_depth(gn_image *depth, double unit, gn_error *err)
     }
     app_image_replace(depth, result);
     return farthest / unit + 0.5 < UINT16_MAX + 1 ||
-           APP_FAIL(err, GN_ERR_LIMIT,
-                    "a depth of %g does not fit 16 bits; --depth-unit must be %.3g or more",
-                    farthest, farthest * 1.01 / UINT16_MAX);
+           GN_FAIL(err, GN_ERR_LIMIT,
+                   "a depth of %g does not fit 16 bits; --depth-unit must be %.3g or more",
+                   farthest, farthest * 1.01 / UINT16_MAX);
 }
 
 static bool encode_aov(app_frame_files *frame, size_t index, gn_error *err)
@@ -182,7 +182,7 @@ static bool write_some(const app_frame_files *frame, size_t count, bool movies, 
 {
     app_file *files = calloc(count + 1, sizeof *files);
     if (!files)
-        return APP_FAIL_MEMORY(err);
+        return GN_FAIL_MEMORY(err);
     size_t chosen = 0;
     for (size_t i = 0; i < count; i++)
         if (frame->options->outputs[i].movie == movies)

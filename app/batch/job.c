@@ -2,8 +2,9 @@
 
 #include "app/commands/commands.h"
 #include "app/options/groups.h"
-#include "app/report.h"
 #include "app/text_buffer.h"
+#include "base/error.h"
+#include "base/memory.h"
 #include "formats/path.h"
 
 #include <stdlib.h>
@@ -38,7 +39,7 @@ static bool is_part_of_job(const app_option *option)
         "threads", "isa",    "shard", "resume",   "strict", "convert-seconds",
         "cameras", "output", "aov",   "metadata", "format", "coco",
     };
-    for (size_t i = 0; i < APP_COUNT(exceptions); i++)
+    for (size_t i = 0; i < GN_COUNT(exceptions); i++)
         if (strcmp(option->name, exceptions[i]) == 0)
             return false;
     return true;
@@ -231,12 +232,12 @@ bool app_job_write_record(const char *job, size_t frame, const app_file *files, 
 {
     app_text_buffer out;
     if (!open_record(&out, job, frame))
-        return APP_FAIL_MEMORY(err);
+        return GN_FAIL_MEMORY(err);
     for (size_t i = 0; i < count; i++)
         print_checksum(out.stream, "wrote", app_bytes_checksum(files[i].bytes), "");
     char *record = app_text_buffer_close(&out, true);
     if (!record)
-        return APP_FAIL_MEMORY(err);
+        return GN_FAIL_MEMORY(err);
     const app_path path = app_job_record_path(files[0].path);
     const bool ok =
         app_file_make_folders(path.text, err) && app_file_write(path.text, record, out.size, err);

@@ -1,6 +1,6 @@
 #include "app/batch/movies.h"
 
-#include "app/report.h"
+#include "base/error.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,10 +9,10 @@ bool app_movies_begin(app_movies *movies, const gn_scene *scene, size_t length, 
 {
     const app_render_options *options = movies->options;
     if (length > GN_MAX_MOVIE_FRAMES)
-        return APP_FAIL(err, GN_ERR_LIMIT, "more than an animated WebP's limit of %d frames",
-                        GN_MAX_MOVIE_FRAMES);
+        return GN_FAIL(err, GN_ERR_LIMIT, "more than an animated WebP's limit of %d frames",
+                       GN_MAX_MOVIE_FRAMES);
     if (!(movies->of_output = calloc(options->aov_count, sizeof(gn_movie *))))
-        return APP_FAIL_MEMORY(err);
+        return GN_FAIL_MEMORY(err);
     const double fps = app_sequence_fps(&options->sequence, scene);
     const double playable = fps > 0 ? fmin(fmax(fps, GN_MIN_FPS), GN_MAX_FPS) : 0;
     for (size_t i = 0; i < options->aov_count; i++)
@@ -27,7 +27,7 @@ bool app_movies_add(app_movies *movies, const app_frame_files *frame, gn_error *
         const app_file *file = &frame->files[i];
         if (movies->of_output[i] &&
             !gn_movie_add(movies->of_output[i], file->bytes.data, file->bytes.size, err))
-            return APP_FAIL(err, err->status, "%s: %s", file->path, err->message);
+            return GN_FAIL(err, err->status, "%s: %s", file->path, err->message);
     }
     return true;
 }

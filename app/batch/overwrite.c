@@ -59,7 +59,7 @@ static bool insert_identity(app_overwrite_check *check, identity file, gn_error 
     if (copy && tsearch(copy, &check->inputs, compare_identities))
         return true;
     free(copy);
-    return APP_FAIL_MEMORY(err);
+    return GN_FAIL_MEMORY(err);
 }
 
 bool app_overwrite_add_input(app_overwrite_check *check, const char *path, gn_error *err)
@@ -75,7 +75,7 @@ bool app_overwrite_start(app_overwrite_check *check, const app_args *args, gn_er
     *check = (app_overwrite_check){.args = args,
                                    .loaded = calloc(args->operands.count + 1, sizeof(bool))};
     if (!check->loaded)
-        return APP_FAIL_MEMORY(err);
+        return GN_FAIL_MEMORY(err);
     for (size_t i = 0; i < args->operands.count; i++)
         if (!app_overwrite_add_input(check, args->operands.items[i], err))
             return false;
@@ -137,14 +137,14 @@ bool app_overwrite_add_output(app_overwrite_check *check, const char *path, app_
     const size_t size = strlen(resolved.text) + 1;
     output *wanted = malloc(sizeof *wanted + size);
     if (!wanted)
-        return APP_FAIL_MEMORY(err);
+        return GN_FAIL_MEMORY(err);
     wanted->id = id;
     memcpy(wanted->path, resolved.text, size);
     output **holder = tsearch(wanted, &check->outputs, compare_outputs);
     if (holder && *holder == wanted)
         return check_not_input(check, path, &resolved, err);
     free(wanted);
-    return holder ? fail_collision(path, (*holder)->id, id, err) : APP_FAIL_MEMORY(err);
+    return holder ? fail_collision(path, (*holder)->id, id, err) : GN_FAIL_MEMORY(err);
 }
 
 bool app_overwrite_check_single(const app_args *args, const gn_scene *scene, const char *path,
@@ -177,7 +177,7 @@ static bool add_folder(app_overwrite_check *check, readable_folder *entry, const
         entry->next = (*head)->next;
         (*head)->next = entry;
     }
-    return head || APP_FAIL_MEMORY(err);
+    return head || GN_FAIL_MEMORY(err);
 }
 
 /* A scene file can name any file; a model only those below its own or an allowed folder. */
@@ -186,7 +186,7 @@ static bool index_folders(app_overwrite_check *check, gn_error *err)
     const app_list operands = check->args->operands, allowed = check->args->folders;
     readable_folder *entry = calloc(operands.count + allowed.count + 1, sizeof *entry);
     check->folders = entry;
-    bool ok = entry || APP_FAIL_MEMORY(err);
+    bool ok = entry || GN_FAIL_MEMORY(err);
     for (size_t i = 0; ok && i < operands.count; i++, entry++) {
         const char *input = operands.items[i];
         const bool scene_file = app_path_is_scene_file(input);

@@ -70,7 +70,7 @@ static bool add_outputs(app_render_options *options, gn_error *err)
 {
     options->outputs = calloc(options->aovs.count + 4, sizeof *options->outputs);
     if (!options->outputs)
-        return APP_FAIL_MEMORY(err);
+        return GN_FAIL_MEMORY(err);
     const app_output picture = {.pattern = options->picture, .aov.type = app_aov_type_get(0)};
     bool ok = add_output(options, picture, err);
     for (size_t i = 0; ok && i < options->aovs.count; i++)

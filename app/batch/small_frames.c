@@ -2,7 +2,7 @@
 
 #include "app/input/input.h"
 #include "app/interrupt.h"
-#include "app/report.h"
+#include "base/error.h"
 
 #include <stdlib.h>
 
@@ -51,7 +51,7 @@ static bool prepare_frame(void *user, size_t index, gn_error *err)
     app_frame_files *frame = &c->frames[index];
     /* An interrupt waits until no file is being written, which busy threads might never reach. */
     if (app_interrupted())
-        return APP_FAIL(err, GN_ERR_CANCELLED, "interrupted");
+        return GN_FAIL(err, GN_ERR_CANCELLED, "interrupted");
     return run->name(run->user, frame, err) &&
            app_sequence_camera(&run->options->sequence, run->args, run->scene, frame->id.frame,
                                &c->first_camera, &c->cameras[index], err) &&
@@ -121,7 +121,7 @@ bool app_small_frames_run(const app_small_frames *frames, gn_error *err)
 {
     chunk *c = calloc(1, sizeof *c);
     if (!c)
-        return APP_FAIL_MEMORY(err);
+        return GN_FAIL_MEMORY(err);
     c->run = frames;
     bool ok = app_sequence_camera(&frames->options->sequence, frames->args, frames->scene, 0, NULL,
                                   &c->first_camera, err);

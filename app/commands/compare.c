@@ -6,6 +6,7 @@
 #include "app/pictures/aov.h"
 #include "app/pictures/canvas.h"
 #include "app/report.h"
+#include "base/memory.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -64,7 +65,7 @@ static bool apply(const char *variant, gn_settings *settings, gn_error *err)
 static bool check(const app_sheet_command *cmd, gn_error *err)
 {
     if (cmd->variants.count >= APP_MAX_PANELS)
-        return APP_FAIL(err, GN_ERR_LIMIT, "--with: at most %d fit a sheet", APP_MAX_PANELS - 1);
+        return GN_FAIL(err, GN_ERR_LIMIT, "--with: at most %d fit a sheet", APP_MAX_PANELS - 1);
     for (size_t i = 0; i < cmd->variants.count; i++)
         if (!apply(cmd->variants.items[i], &(gn_settings){0}, err))
             return false;
@@ -220,7 +221,7 @@ static void free_trial(trial *t)
 static bool fill(app_sheet_command *cmd, gn_error *err)
 {
     const app_list variants =
-        cmd->variants.count ? cmd->variants : (app_list){CLASSICS, APP_COUNT(CLASSICS)};
+        cmd->variants.count ? cmd->variants : (app_list){CLASSICS, GN_COUNT(CLASSICS)};
     trial exact = {0}, t = {0};
     bool ok = run_trial(cmd, EXACT, &exact, err);
     for (size_t i = 0; ok && i < variants.count; i++)

@@ -6,6 +6,7 @@
 #include "app/report.h"
 #include "app/sun/map.h"
 #include "app/sun/tables.h"
+#include "base/memory.h"
 
 #include <math.h>
 #include <strings.h>
@@ -109,7 +110,7 @@ static bool protect_inputs(const sun_command *cmd, const app_args *args, gn_erro
     bool ok = app_overwrite_start(&check, args, err) &&
               app_overwrite_add_input(&check, cmd->points_path, err) &&
               app_overwrite_add_scene(&check, 0, cmd->frame.scene, err);
-    for (size_t i = 0; ok && i < APP_COUNT(outputs); i++)
+    for (size_t i = 0; ok && i < GN_COUNT(outputs); i++)
         ok = !outputs[i] || app_overwrite_add_output(&check, outputs[i], id, err);
     app_overwrite_finish(&check);
     return ok;
@@ -139,7 +140,7 @@ static float *measure(const sun_command *cmd, const gn_frame_desc *frame,
     gn_sun_study study = cmd->study;
     study.background = background;
     float *hours = gn_alloc(count, sizeof *hours);
-    if (!(!hours   ? APP_FAIL_MEMORY(err)
+    if (!(!hours   ? GN_FAIL_MEMORY(err)
           : points ? gn_measure_sun_hours(cmd->renderer, frame, &study, points, hours, err)
                    : gn_render_sun_hours(cmd->renderer, frame, &study, hours, err))) {
         free(hours);
@@ -191,7 +192,7 @@ static bool encode_objects(const sun_command *cmd, const float *hours, app_bytes
     gn_id *ids = gn_alloc(pixel_count(&frame), sizeof *ids);
     frame.outputs = &(gn_output){.kind = GN_OUTPUT_ID, .pixels = ids};
     frame.output_count = 1;
-    const bool ok = (ids || APP_FAIL_MEMORY(err)) && gn_render(cmd->renderer, &frame, err) &&
+    const bool ok = (ids || GN_FAIL_MEMORY(err)) && gn_render(cmd->renderer, &frame, err) &&
                     app_table_of_objects(frame.scene, ids, hours, pixel_count(&frame), file, err);
     free(ids);
     return ok;

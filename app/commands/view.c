@@ -2,6 +2,7 @@
 
 #include "app/path.h"
 #include "app/report.h"
+#include "base/memory.h"
 #include "base/platform/host.h"
 
 #include <errno.h>
@@ -35,7 +36,7 @@ static int run(int argc, char **argv)
     static const char *const places[] = {"gnomon-view", "view/gnomon-view"};
     const app_path folder = app_path_folder(app_path_resolve(GN_HOST_PROGRAM_LINK).text);
     app_path program;
-    for (size_t i = 0; i < APP_COUNT(places); i++) {
+    for (size_t i = 0; i < GN_COUNT(places); i++) {
         app_path_format(&program, "%s/%s", folder.text, places[i]);
         argv[0] = program.text;
         execv(program.text, argv);

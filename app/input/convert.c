@@ -3,7 +3,8 @@
 #include "app/file.h"
 #include "app/input/sandbox.h"
 #include "app/interrupt.h"
-#include "app/report.h"
+#include "base/error.h"
+#include "base/memory.h"
 #include "base/platform/host.h"
 
 #include <errno.h>
@@ -20,13 +21,13 @@ static bool find_converter(app_path *program, gn_error *err)
      * viewer's lies beside. */
     static const char *const places[] = {"", "converter/", "../converter/"};
     const app_path folder = app_path_folder(app_path_resolve(GN_HOST_PROGRAM_LINK).text);
-    for (size_t i = 0; i < APP_COUNT(places); i++)
+    for (size_t i = 0; i < GN_COUNT(places); i++)
         if (app_path_format(program, "%s/%sgnomon-convert", folder.text, places[i]) &&
             access(program->text, X_OK) == 0)
             return true;
-    return APP_FAIL(err, GN_ERR_UNSUPPORTED,
-                    "this format is read by gnomon-convert, which was not built: install assimp "
-                    "(Debian and Ubuntu: apt install libassimp-dev) and build again");
+    return GN_FAIL(err, GN_ERR_UNSUPPORTED,
+                   "this format is read by gnomon-convert, which was not built: install assimp "
+                   "(Debian and Ubuntu: apt install libassimp-dev) and build again");
 }
 
 /* Makes an empty folder for one converted copy. */
@@ -44,7 +45,7 @@ static bool make_folder(app_converter *converter, app_path *folder, gn_error *er
     return (*converter->scratch.text &&
             app_path_format(folder, "%s/%d", converter->scratch.text, converter->count++) &&
             mkdir(folder->text, 0700) == 0) ||
-           APP_FAIL(err, GN_ERR_SYSTEM, "cannot make a folder in %s: %s", base, strerror(errno));
+           GN_FAIL(err, GN_ERR_SYSTEM, "cannot make a folder in %s: %s", base, strerror(errno));
 }
 
 /* Passes on the line in which the converter gives its reason. */
@@ -56,8 +57,8 @@ static bool fail_from_log(const char *path, gn_error *err)
         return false;
     const char *reason = strstr(log.data, marker);
     reason = reason ? reason + strlen(marker) : "it stopped without giving a reason";
-    app_error(err, GN_ERR_INPUT, "assimp cannot convert it: %.*s", (int)strcspn(reason, "\r\n"),
-              reason);
+    gn_error_set(err, GN_ERR_INPUT, "assimp cannot convert it: %.*s", (int)strcspn(reason, "\r\n"),
+                 reason);
     free(log.data);
     return false;
 }
@@ -90,7 +91,7 @@ const char *app_convert(app_converter *converter, const char *path, gn_error *er
 {
     if (convert(converter, path, err))
         return converter->copy.text;
-    app_error(err, err->status, "%s: %s", path, err->message);
+    gn_error_set(err, err->status, "%s: %s", path, err->message);
     return NULL;
 }
 

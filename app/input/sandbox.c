@@ -3,7 +3,7 @@
 #include "app/file.h"
 #include "app/interrupt.h"
 #include "app/path.h"
-#include "app/report.h"
+#include "base/error.h"
 #include "base/platform/confinement.h"
 #include "base/platform/host.h"
 
@@ -50,7 +50,7 @@ static bool run(const app_sandbox *sandbox, char **environment, int rules, bool 
     const double deadline = now_seconds() + sandbox->seconds;
     const pid_t child = fork();
     if (child < 0)
-        return APP_FAIL(err, GN_ERR_SYSTEM, "cannot start %s: %s", name, strerror(errno));
+        return GN_FAIL(err, GN_ERR_SYSTEM, "cannot start %s: %s", name, strerror(errno));
     if (child == 0)
         exec_child(sandbox, environment, rules, half_of_memory);
 
@@ -60,15 +60,15 @@ static bool run(const app_sandbox *sandbox, char **environment, int rules, bool 
             kill(child, SIGKILL);
             waitpid(child, NULL, 0);
             if (app_interrupted())
-                return APP_FAIL(err, GN_ERR_CANCELLED, "interrupted");
-            return APP_FAIL(err, GN_ERR_LIMIT, "%s took more than %g s; see --convert-seconds",
-                            name, sandbox->seconds);
+                return GN_FAIL(err, GN_ERR_CANCELLED, "interrupted");
+            return GN_FAIL(err, GN_ERR_LIMIT, "%s took more than %g s; see --convert-seconds", name,
+                           sandbox->seconds);
         }
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     }
     if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_NOT_STARTED)
-        return APP_FAIL(err, GN_ERR_SYSTEM, "cannot start %s confined to the model's folder",
-                        sandbox->argv[0]);
+        return GN_FAIL(err, GN_ERR_SYSTEM, "cannot start %s confined to the model's folder",
+                       sandbox->argv[0]);
     *succeeded = status == 0;
     return true;
 }
@@ -120,9 +120,9 @@ bool app_sandbox_run(const app_sandbox *sandbox, bool *succeeded, gn_error *err)
 
     const int rules = gn_confinement_create();
     if (rules == GN_NO_RULES)
-        return APP_FAIL(err, GN_ERR_SYSTEM,
-                        "the converter cannot be confined, since this system lacks Landlock; if "
-                        "you trust the file, add --allow-folder /");
+        return GN_FAIL(err, GN_ERR_SYSTEM,
+                       "the converter cannot be confined, since this system lacks Landlock; if "
+                       "you trust the file, add --allow-folder /");
     gn_confinement_grant(rules, sandbox->model, GN_GRANT_READ_FILE);
     gn_confinement_grant(rules, app_path_folder(sandbox->model).text, GN_GRANT_READ_FOLDER);
     for (size_t i = 0; i < sandbox->more_folders.count; i++)

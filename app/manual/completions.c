@@ -2,7 +2,7 @@
 #include "app/commands/commands.h"
 #include "app/manual/manual.h"
 #include "app/options/groups.h"
-#include "app/report.h"
+#include "base/memory.h"
 #include "scenes/staging/framing.h"
 
 #include <stdio.h>
@@ -33,7 +33,7 @@ static void print_choices(const app_option *option)
 {
     static const char *const sides[] = {GN_SIDE_NAMES};
     if (option->type == APP_VIEW)
-        for (size_t i = 0; i < APP_COUNT(sides); i++)
+        for (size_t i = 0; i < GN_COUNT(sides); i++)
             printf("%s%s", i ? " " : "", sides[i]);
     else
         for (const char *c = option->value; *c; c++)

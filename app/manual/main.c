@@ -1,6 +1,7 @@
 /* A program that the build runs to print the manual page or one shell's completions. */
 #include "app/manual/manual.h"
 #include "app/report.h"
+#include "base/memory.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -16,7 +17,7 @@ int main(int argc, char **argv)
         {"zsh", app_print_zsh_completion},
         {"fish", app_print_fish_completion},
     };
-    for (size_t i = 0; argc == 2 && i < APP_COUNT(files); i++) {
+    for (size_t i = 0; argc == 2 && i < GN_COUNT(files); i++) {
         if (strcmp(argv[1], files[i].name) == 0) {
             files[i].print();
             return fflush(stdout) == 0 ? APP_EXIT_OK : APP_EXIT_FAILURE;

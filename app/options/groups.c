@@ -1,7 +1,7 @@
 #include "app/options/groups.h"
 
-#include "app/report.h"
 #include "base/assert.h"
+#include "base/memory.h"
 #include "scenes/staging/framing.h"
 
 #include <math.h>
@@ -180,7 +180,7 @@ app_group app_group_get(const app_command *command, size_t index)
         {draws, {"The sun", SUN_OPTIONS, true}},
         {draws, {"Speed, which never changes a pixel", SPEED_OPTIONS, true}},
     };
-    for (size_t i = 0; i < APP_COUNT(groups); i++)
+    for (size_t i = 0; i < GN_COUNT(groups); i++)
         if (groups[i].taken && index-- == 0)
             return groups[i].group;
     return (app_group){0};
@@ -189,7 +189,7 @@ app_group app_group_get(const app_command *command, size_t index)
 bool app_option_applies(const app_command *command, const app_option *option)
 {
     static const char *const OF_GEOMETRY[] = {"resolution", "aa", "section", "no-caps"};
-    for (size_t i = 0; i < APP_COUNT(OF_GEOMETRY); i++)
+    for (size_t i = 0; i < GN_COUNT(OF_GEOMETRY); i++)
         if (strcmp(option->name, OF_GEOMETRY[i]) == 0)
             return true;
     return !command->unlit || option->type != APP_SETTING;

@@ -59,7 +59,7 @@ static bool append(app_list *list, const char *item, gn_error *err)
     if ((list->count & (list->count - 1)) == 0) {
         const char **items = realloc(list->items, (2 * list->count + 1) * sizeof *items);
         if (!items)
-            return APP_FAIL_MEMORY(err);
+            return GN_FAIL_MEMORY(err);
         list->items = items;
     }
     list->items[list->count++] = item;
@@ -211,7 +211,7 @@ static bool take(const parser *p, const app_command *command, int code, app_args
     if (!app_option_applies(command, option))
         app_say("warning: --%s has no effect on gnomon %s", option->name, command->name);
     return store(option, p->fields[index], optarg ? optarg : "true", args, err) ||
-           APP_FAIL(err, err->status, "--%s: %s", option->name, err->message);
+           GN_FAIL(err, err->status, "--%s: %s", option->name, err->message);
 }
 
 /* A matrix that was wrongly given column by column has its translation in the last row. */

@@ -1,6 +1,7 @@
 #include "app/pictures/aov.h"
 
 #include "app/report.h"
+#include "base/memory.h"
 #include "scenes/ids.h"
 
 #include <stdio.h>
@@ -30,7 +31,7 @@ static const char *const FACES[] = {"+x", "-x", "+y", "-y", "+z", "-z"};
 
 const app_aov_type *app_aov_type_get(size_t index)
 {
-    return index < APP_COUNT(TYPES) ? &TYPES[index] : NULL;
+    return index < GN_COUNT(TYPES) ? &TYPES[index] : NULL;
 }
 
 gn_id app_light_id(const gn_scene *scene, int light)
@@ -41,7 +42,7 @@ gn_id app_light_id(const gn_scene *scene, int light)
 static bool parse_type(const char *text, size_t length, app_aov *aov, gn_error *err)
 {
     char names[256] = "";
-    for (size_t i = 0; i < APP_COUNT(TYPES); i++) {
+    for (size_t i = 0; i < GN_COUNT(TYPES); i++) {
         *aov = (app_aov){.type = &TYPES[i]};
         if (strlen(TYPES[i].name) == length && strncmp(TYPES[i].name, text, length) == 0)
             return true;
@@ -55,7 +56,7 @@ static bool parse_part(const char *text, const char *part, app_aov *aov, gn_erro
 {
     if (!aov->type->is_map && aov->type->kind != GN_OUTPUT_LIGHT)
         return APP_FAIL_USAGE(err, "\"%s\": only light and map have faces", text);
-    for (size_t i = 0; i < APP_COUNT(FACES); i++)
+    for (size_t i = 0; i < GN_COUNT(FACES); i++)
         if (strcasecmp(part, FACES[i]) == 0)
             aov->face = (int)i + 1;
     if (aov->type->is_map && part[0] >= '0' && part[0] < '0' + GN_MAX_CASCADES && !part[1])
@@ -184,7 +185,7 @@ bool app_render_layers(gn_renderer *renderer, const gn_frame_desc *frame, app_la
 {
     gn_output *outputs = calloc(count + 1, sizeof *outputs);
     if (!outputs)
-        return APP_FAIL_MEMORY(err);
+        return GN_FAIL_MEMORY(err);
     gn_frame_desc desc = *frame;
     const bool ok = app_layers_prepare(&desc, layers, count, outputs, err) &&
                     app_layers_draw(renderer, &desc, layers, count, err);

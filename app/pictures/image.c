@@ -97,5 +97,5 @@ bool app_image_read(const char *path, gn_image *image, gn_image_format *format, 
         return false;
     const bool ok = gn_image_decode(file.data, file.size, image, format, err);
     free(file.data);
-    return ok || APP_FAIL(err, err->status, "%s: %s", path, err->message);
+    return ok || GN_FAIL(err, err->status, "%s: %s", path, err->message);
 }

@@ -1,7 +1,7 @@
 #include "app/pictures/sheet.h"
 
 #include "app/pictures/canvas.h"
-#include "app/report.h"
+#include "base/error.h"
 
 static const app_color PAPER = 0x15181dff, CARD = 0x22262eff;
 static const app_color INK = 0xf2f4f7ff, FAINT_INK = 0xa9b2c0ff;
@@ -73,8 +73,8 @@ bool app_sheet_draw(const app_sheet *sheet, gn_image *image, gn_error *err)
 {
     const layout l = lay_out(sheet);
     if (l.width > GN_MAX_PICTURE_SIDE || l.height > GN_MAX_PICTURE_SIDE)
-        return APP_FAIL(err, GN_ERR_LIMIT, "the sheet would be %dx%d, past the limit of %d a side",
-                        l.width, l.height, GN_MAX_PICTURE_SIDE);
+        return GN_FAIL(err, GN_ERR_LIMIT, "the sheet would be %dx%d, past the limit of %d a side",
+                       l.width, l.height, GN_MAX_PICTURE_SIDE);
     *image = (gn_image){.width = l.width, .height = l.height, .channels = 4};
     if (!gn_image_alloc(image, err))
         return false;

@@ -1,6 +1,6 @@
 #include "app/sun/legend.h"
 
-#include "app/report.h"
+#include "base/memory.h"
 #include "base/vec.h"
 #include "scenes/sun/position.h"
 
@@ -12,7 +12,7 @@ app_color app_sun_color(double share)
 {
     static const app_color STOPS[] = {0x1b2559ff, 0x3b3f94ff, 0x7a4ba5ff, 0xbb5a94ff,
                                       0xe97a68ff, 0xfaa94bff, 0xfcd65aff, 0xfff6b8ff};
-    const int last = (int)APP_COUNT(STOPS) - 1;
+    const int last = (int)GN_COUNT(STOPS) - 1;
     const double place = GN_CLAMP(share, 0, 1) * last;
     const int below = GN_MIN((int)place, last - 1);
     return app_color_mix(STOPS[below], STOPS[below + 1], place - below);

@@ -1,7 +1,8 @@
 #include "app/sun/map.h"
 
-#include "app/report.h"
 #include "app/sun/legend.h"
+#include "base/error.h"
+#include "base/memory.h"
 #include "base/vec.h"
 
 #include <stdlib.h>
@@ -67,8 +68,8 @@ static bool draw_scene(const app_sun_map *map, gn_renderer *renderer, shapes *s,
         {.kind = GN_OUTPUT_DEPTH, .pixels = s->depths = calloc(count, sizeof *s->depths)},
         {.kind = GN_OUTPUT_NORMAL, .pixels = s->normals = calloc(count, sizeof *s->normals)}};
     frame.outputs = outputs;
-    frame.output_count = APP_COUNT(outputs);
-    const bool ok = ((s->ids && s->depths && s->normals) || APP_FAIL_MEMORY(err)) &&
+    frame.output_count = GN_COUNT(outputs);
+    const bool ok = ((s->ids && s->depths && s->normals) || GN_FAIL_MEMORY(err)) &&
                     gn_render(renderer, &frame, err) && gn_image_alloc(&image, err);
     if (ok) {
         paint(map, s, most, &image);

@@ -2,6 +2,7 @@
 
 #include "app/file.h"
 #include "app/report.h"
+#include "base/memory.h"
 #include "formats/text.h"
 
 #include <ctype.h>
@@ -107,7 +108,7 @@ static int meaning_of(field title)
     for (int i = 0, length = 0; i < title.length && !strchr("([", title.text[i]); i++)
         if (!strchr(" _", title.text[i]) && length + 1 < (int)sizeof word)
             word[length++] = (char)tolower((unsigned char)title.text[i]);
-    for (size_t i = 0; i < APP_COUNT(TITLES); i++)
+    for (size_t i = 0; i < GN_COUNT(TITLES); i++)
         if (strcmp(word, TITLES[i][0]) == 0 || strcmp(word, TITLES[i][1]) == 0)
             return (int)i;
     return ABSENT;
@@ -189,11 +190,11 @@ static bool add_point(app_point_list *list, const row *r, const layout *l, char 
     char *name = copy_name(field_at(r, l->columns[NAME]));
     if (!name || !GN_PUSH(&list->names, name)) {
         free(name);
-        return APP_FAIL_MEMORY(err);
+        return GN_FAIL_MEMORY(err);
     }
     return (GN_PUSH(&list->positions, (gn_vec3){v[0], v[1], v[2]}) &&
             GN_PUSH(&list->normals, (gn_vec3){v[3], v[4], v[5]})) ||
-           APP_FAIL_MEMORY(err);
+           GN_FAIL_MEMORY(err);
 }
 
 /* A spreadsheet's row of sums, whose numbers would pass for a point. Its label stands in place of
@@ -205,7 +206,7 @@ static bool is_total(const row *r, const layout *l)
     for (int i = 0; f.length == 0; i++) /* no row is empty */
         f = r->fields[i];
     const gn_substring label = {f.text, (size_t)f.length - (f.text[f.length - 1] == ':')};
-    for (size_t i = 0; i < APP_COUNT(LABELS); i++)
+    for (size_t i = 0; i < GN_COUNT(LABELS); i++)
         if (gn_substring_is(label, LABELS[i]))
             return true;
     return false;
@@ -215,7 +216,7 @@ static bool read_points(const char *path, gn_file *file, app_point_list *list, g
 {
     const char *text = gn_text_begin(file, err);
     if (!text)
-        return APP_FAIL(err, err->status, "%s: %s", path, err->message);
+        return GN_FAIL(err, err->status, "%s: %s", path, err->message);
     if (memchr(file->data, '\0', file->size))
         return APP_FAIL_USAGE(err, "%s: this is not text; save it as CSV", path);
     cursor c;
@@ -230,7 +231,7 @@ static bool read_points(const char *path, gn_file *file, app_point_list *list, g
         if (is_total(&r, &l))
             app_say("warning: %s:%zu: this row is taken for a total, and left out", path, r.line);
         else if (!add_point(list, &r, &l, c.separator, err))
-            return APP_FAIL(err, err->status, "%s:%zu: %s", path, r.line, err->message);
+            return GN_FAIL(err, err->status, "%s:%zu: %s", path, r.line, err->message);
     return list->positions.count > 0 || APP_FAIL_USAGE(err, "%s: it lists no point", path);
 }
 

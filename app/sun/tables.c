@@ -11,7 +11,7 @@ static bool close_table(app_text_buffer *t, app_bytes *file, gn_error *err)
 {
     file->data = app_text_buffer_close(t, true);
     file->size = t->size;
-    return file->data || APP_FAIL_MEMORY(err);
+    return file->data || GN_FAIL_MEMORY(err);
 }
 
 static void print_quoted(FILE *stream, const char *text)
@@ -53,7 +53,7 @@ bool app_table_of_objects(const gn_scene *scene, const gn_id *ids, const float *
     if (!summaries ||
         !app_text_buffer_open(&t, "id,name,pixels,mean_hours,min_hours,max_hours\n")) {
         free(summaries);
-        return APP_FAIL_MEMORY(err);
+        return GN_FAIL_MEMORY(err);
     }
     for (size_t i = 0; i < count; i++) {
         summary *s = &summaries[ids[i]];
@@ -83,7 +83,7 @@ bool app_table_of_points(const app_point_list *points, const float *hours, app_b
 {
     app_text_buffer t;
     if (!app_text_buffer_open(&t, "name,x,y,z,hours\n"))
-        return APP_FAIL_MEMORY(err);
+        return GN_FAIL_MEMORY(err);
     for (size_t i = 0; i < points->positions.count; i++) {
         const gn_vec3 at = points->positions.items[i];
         print_quoted(t.stream, points->names.items[i]);

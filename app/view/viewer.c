@@ -6,6 +6,7 @@
 #include "app/view/state/lighting.h"
 #include "app/view/state/objects.h"
 #include "app/view/state/vector.h"
+#include "base/memory.h"
 
 enum {
     REST_MS = 120,        /* without movement, after which a draft is refined */
@@ -355,6 +356,6 @@ void viewer_close(viewer *viewer)
     gn_renderer_destroy(viewer->state.picker);
     for (int side = 0; side < SIDE_COUNT; side++)
         gn_renderer_destroy(viewer->pane_renderers[side]);
-    for (size_t i = 0; i < APP_COUNT(viewer->frames); i++)
+    for (size_t i = 0; i < GN_COUNT(viewer->frames); i++)
         frame_free(&viewer->frames[i]);
 }

@@ -1,8 +1,8 @@
 /* The viewer's event loop on SDL's dummy driver, for what xdotool cannot do or see. */
-#include "app/report.h"
 #include "app/view/controls/controls.h"
 #include "app/view/state/lights.h"
 #include "app/view/viewer.h"
+#include "base/memory.h"
 #include "scenes/scene.h"
 #include "tests/check.h"
 
@@ -85,7 +85,7 @@ static void test_the_probe_keeps_its_memory(void **unused)
     enum { ROOM = 1 << 20 };
     gn_image *image = &app.shown->panes->probes.lookups;
     image->pixels = realloc(image->pixels, ROOM);
-    for (size_t i = 0; i < APP_COUNT(app.frames); i++) {
+    for (size_t i = 0; i < GN_COUNT(app.frames); i++) {
         state_changed(&app.state);
         settle();
     }
@@ -175,7 +175,7 @@ static void test_every_view_of_every_kind_of_light(void **unused)
     const char *const inputs[] = {"showcase", "spot", "point", "dark.json"};
     controls_choose(&app.state, LEFT, "shadow-size", "128");
     app.state.panel = app.state.stats = app.state.help = true;
-    for (size_t i = 0; i < APP_COUNT(inputs); i++) {
+    for (size_t i = 0; i < GN_COUNT(inputs); i++) {
         drop(inputs[i]);
         for (int aov = 0; app_aov_type_get((size_t)aov); aov++) {
             app.state.display = (display){.aov = aov,

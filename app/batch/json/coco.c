@@ -136,7 +136,7 @@ static bool print_entry(joiner *j, json_t *entry, gn_error *err)
 {
     char *text = app_json_text(entry, JSON_COMPACT);
     if (!text)
-        return APP_FAIL_MEMORY(err);
+        return GN_FAIL_MEMORY(err);
     fprintf(j->text, "%s\n%s", j->entries++ ? "," : "", text);
     free(text);
     return true;
@@ -167,8 +167,8 @@ static bool visit_frame(joiner *j, app_frame_id id, frame_step *step, gn_error *
     json_t *frame = json_loadb(file.data, file.size, 0, NULL);
     free(file.data);
     const bool ok = has_form(frame) ? step(j, id, frame, err)
-                                    : APP_FAIL(err, GN_ERR_SYSTEM,
-                                               "cannot read back the annotations in %s", path.text);
+                                    : GN_FAIL(err, GN_ERR_SYSTEM,
+                                              "cannot read back the annotations in %s", path.text);
     json_decref(frame);
     return ok;
 }
@@ -212,7 +212,7 @@ static bool print_image(joiner *j, app_frame_id id, const json_t *frame, gn_erro
     const json_t *objects = json_object_get(frame, "objects");
     for (size_t i = 0; i < json_array_size(objects); i++)
         if (json_object_set_new(j->categories, name_of(json_array_get(objects, i)), json_null()))
-            return APP_FAIL_MEMORY(err);
+            return GN_FAIL_MEMORY(err);
     app_path picture;
     if (!app_pattern_expand(j->options->picture, id, &picture, err))
         return false;
@@ -237,7 +237,7 @@ static bool print_categories(joiner *j, gn_error *err)
 {
     const char **names = calloc(json_object_size(j->categories) + 1, sizeof *names);
     if (!names)
-        return APP_FAIL_MEMORY(err);
+        return GN_FAIL_MEMORY(err);
     size_t count = 0;
     for (void *at = json_object_iter(j->categories); at;
          at = json_object_iter_next(j->categories, at))
@@ -247,7 +247,7 @@ static bool print_categories(joiner *j, gn_error *err)
     for (size_t i = 0; ok && i < count; i++) {
         const json_int_t id = (json_int_t)i + 1;
         ok = (json_object_set_new(j->categories, names[i], json_integer(id)) == 0 ||
-              APP_FAIL_MEMORY(err)) &&
+              GN_FAIL_MEMORY(err)) &&
              print_entry(j, json_pack("{sI ss}", "id", id, "name", names[i]), err);
     }
     free(names);
@@ -269,7 +269,7 @@ static bool print_annotations(joiner *j, app_frame_id id, const json_t *frame, g
                                   "iscrowd", 0, "object_id", json_object_get(object, "id"));
         if (json_object_update(entry, label) != 0) {
             json_decref(entry);
-            return APP_FAIL_MEMORY(err);
+            return GN_FAIL_MEMORY(err);
         }
         if (!print_entry(j, entry, err))
             return false;
@@ -298,12 +298,12 @@ bool app_coco_write(const app_render_options *options, const app_args *args, con
 {
     app_text_buffer out;
     if (!app_text_buffer_open(&out, ""))
-        return APP_FAIL_MEMORY(err);
+        return GN_FAIL_MEMORY(err);
     joiner j = {options, args, lengths, out.stream, .categories = json_object()};
-    const bool printed = (j.categories || APP_FAIL_MEMORY(err)) &&
+    const bool printed = (j.categories || GN_FAIL_MEMORY(err)) &&
                          app_file_make_folders(options->coco, err) && print_all(&j, err);
     char *text = app_text_buffer_close(&out, printed);
-    const bool ok = printed && (text || APP_FAIL_MEMORY(err)) &&
+    const bool ok = printed && (text || GN_FAIL_MEMORY(err)) &&
                     app_file_write(options->coco, text, out.size, err);
     free(text);
     json_decref(j.categories);

@@ -1,6 +1,6 @@
 #include "app/batch/json/json.h"
 
-#include "app/report.h"
+#include "base/error.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,7 +43,7 @@ bool app_json_encode(json_t *value, size_t layout, app_bytes *file, gn_error *er
 {
     char *text = app_json_text(value, layout);
     if (!text)
-        return APP_FAIL_MEMORY(err);
+        return GN_FAIL_MEMORY(err);
     *file = (app_bytes){text, strlen(text) + 1};
     text[file->size - 1] = '\n';
     return true;

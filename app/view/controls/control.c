@@ -1,9 +1,9 @@
 /* Making a row, and changing its value. */
 #include "app/view/controls/rows.h"
 
-#include "app/report.h"
 #include "app/view/state/vector.h"
 #include "base/assert.h"
+#include "base/memory.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -59,7 +59,7 @@ static double next_round(double value, int direction)
 {
     static const double rungs[] = {0.8, 1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 12};
     const double decade = pow(10, floor(log10(value))), slack = 1e-4;
-    int rung = direction > 0 ? 0 : (int)APP_COUNT(rungs) - 1;
+    int rung = direction > 0 ? 0 : (int)GN_COUNT(rungs) - 1;
     while ((rungs[rung] - value / decade) * direction < slack)
         rung += direction;
     return rungs[rung] * decade;

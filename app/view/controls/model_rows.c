@@ -1,9 +1,9 @@
 /* The rows about the model, its camera and its objects. */
 #include "app/view/controls/rows.h"
 
-#include "app/report.h"
 #include "app/view/state/navigation.h"
 #include "app/view/state/vector.h"
+#include "base/memory.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -53,7 +53,7 @@ static const struct {
     {"blue", {0.06, 0.22, 0.7}},
 };
 
-enum { PAINT_COUNT = APP_COUNT(paints) };
+enum { PAINT_COUNT = GN_COUNT(paints) };
 
 static void read_again(state *state, double unused)
 {

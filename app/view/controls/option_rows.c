@@ -1,8 +1,8 @@
 /* The library's options as rows: where each belongs, and when it applies. */
 #include "app/view/controls/rows.h"
 
-#include "app/report.h"
 #include "app/view/state/lighting.h"
+#include "base/memory.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -67,7 +67,7 @@ static const placing placings[] = {
 
 static placing placing_of(const gn_option *option)
 {
-    for (size_t i = 0; i < APP_COUNT(placings); i++)
+    for (size_t i = 0; i < GN_COUNT(placings); i++)
         if (strcmp(placings[i].name, option->name) == 0)
             return placings[i];
     return (placing){option->name, option->name, option->per_light ? GROUP_MAP : GROUP_PICTURE, 0};

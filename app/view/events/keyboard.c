@@ -1,11 +1,11 @@
 /* What each key does. */
 #include "app/view/events/events.h"
 
-#include "app/report.h"
 #include "app/view/controls/controls.h"
 #include "app/view/state/navigation.h"
 #include "app/view/state/objects.h"
 #include "app/view/state/vector.h"
+#include "base/memory.h"
 
 /* The flying keys are scancodes, so that they lie side by side on every keyboard layout. */
 static const struct {
@@ -19,7 +19,7 @@ static const struct {
 
 static unsigned fly_bit(SDL_Scancode key)
 {
-    for (size_t i = 0; i < APP_COUNT(fly_keys); i++)
+    for (size_t i = 0; i < GN_COUNT(fly_keys); i++)
         if (fly_keys[i].key == key)
             return 1U << i;
     return 0;
@@ -42,7 +42,7 @@ void keyboard_fly(state *state, double seconds)
 {
     const double haste = state->pointer.modifiers & KMOD_SHIFT ? 4 : 1;
     const double length = seconds * haste * state->fly_speed * state_extent(state);
-    for (size_t i = 0; i < APP_COUNT(fly_keys); i++)
+    for (size_t i = 0; i < GN_COUNT(fly_keys); i++)
         if (state->fly_keys & 1U << i)
             camera_fly(&state->camera, &state->upright_to_world,
                        gn_scale(fly_keys[i].step, length));
@@ -119,7 +119,7 @@ static bool press_row_key(state *state, SDL_Keycode key, int direction)
         {SDLK_v, TAB_PICTURE, "View"},        {SDLK_e, TAB_PICTURE, "Edges"},
         {SDLK_w, TAB_PICTURE, "Wireframe"},   {SDLK_s, TAB_PICTURE, "Section"},
     };
-    for (size_t i = 0; i < APP_COUNT(rows); i++) {
+    for (size_t i = 0; i < GN_COUNT(rows); i++) {
         if (rows[i].key == key) {
             controls_step_named(state, rows[i].tab, rows[i].label, direction);
             return true;
@@ -197,7 +197,7 @@ static action action_of(SDL_Keycode key, bool control)
         {SDLK_PAGEDOWN, ACTION_NEXT_INPUT},
         {SDLK_PAGEUP, ACTION_PREVIOUS_INPUT},
     };
-    for (size_t i = 0; i < APP_COUNT(actions); i++)
+    for (size_t i = 0; i < GN_COUNT(actions); i++)
         if (actions[i].key == key)
             return actions[i].action;
     return control && key == SDLK_s ? ACTION_SAVE_SCENE : ACTION_NONE;

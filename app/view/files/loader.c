@@ -28,8 +28,8 @@ static void read_input(void *context)
     const gn_scene_info info = load->scene ? gn_scene_get_info(load->scene) : (gn_scene_info){0};
     if (info.file_count > 0 && !(load->watch = watch_create(info.files, info.file_count, since))) {
         gn_error cause;
-        app_error(&cause, GN_ERR_SYSTEM, "cannot watch the files (%s); R reloads them",
-                  strerror(errno));
+        gn_error_set(&cause, GN_ERR_SYSTEM, "cannot watch the files (%s); R reloads them",
+                     strerror(errno));
         warn(load, cause.message);
     }
 }
@@ -59,7 +59,7 @@ static bool append(loader *loader, const char *input, gn_error *err)
     char **inputs = reallocarray(loader->inputs, loader->count + 1, sizeof *inputs);
     loader->inputs = inputs ? inputs : loader->inputs;
     if (!inputs || !(inputs[loader->count] = strdup(input)))
-        return APP_FAIL_MEMORY(err);
+        return GN_FAIL_MEMORY(err);
     loader->count++;
     return true;
 }

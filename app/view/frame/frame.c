@@ -1,10 +1,10 @@
 #include "app/view/frame/frame.h"
 
 #include "app/pictures/canvas.h"
-#include "app/report.h"
 #include "app/view/frame/draft.h"
 #include "app/view/state/objects.h"
 #include "app/view/state/vector.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 
@@ -104,7 +104,7 @@ static bool draw_surfaces(frame *frame, gn_frame_desc desc)
     gn_image *images[] = {&frame->depths, &frame->ids};
     gn_output outputs[] = {{.kind = GN_OUTPUT_DEPTH}, {.kind = GN_OUTPUT_ID}};
     const bool wanted = frame->display.grid || frame->outlined;
-    for (size_t i = 0; i < APP_COUNT(outputs); i++) {
+    for (size_t i = 0; i < GN_COUNT(outputs); i++) {
         const gn_image shape =
             gn_output_image(&outputs[i], desc.settings.width, desc.settings.height);
         if (!wanted)
@@ -114,7 +114,7 @@ static bool draw_surfaces(frame *frame, gn_frame_desc desc)
         outputs[i].pixels = images[i]->pixels;
     }
     desc.outputs = outputs;
-    desc.output_count = APP_COUNT(outputs);
+    desc.output_count = GN_COUNT(outputs);
     desc.stats = NULL;
     return !wanted || gn_render(frame->renderer, &desc, &frame->err);
 }

@@ -1,6 +1,6 @@
 #include "app/view/frame/probe.h"
 
-#include "app/report.h"
+#include "base/memory.h"
 
 bool probes_draw(probes *probes, gn_renderer *renderer, gn_frame_desc desc, int light,
                  gn_error *err)
@@ -9,7 +9,7 @@ bool probes_draw(probes *probes, gn_renderer *renderer, gn_frame_desc desc, int 
     gn_output outputs[] = {{.kind = GN_OUTPUT_COMPARISON},
                            {.kind = GN_OUTPUT_LOOKUP},
                            {.kind = GN_OUTPUT_SHADOW, .floats = true}};
-    for (size_t i = 0; i < APP_COUNT(outputs); i++) {
+    for (size_t i = 0; i < GN_COUNT(outputs); i++) {
         const gn_image shape =
             gn_output_image(&outputs[i], desc.settings.width, desc.settings.height);
         if (!app_image_reserve(images[i], shape, err))
@@ -19,7 +19,7 @@ bool probes_draw(probes *probes, gn_renderer *renderer, gn_frame_desc desc, int 
     }
     desc.settings.samples = 1;
     desc.outputs = outputs;
-    desc.output_count = APP_COUNT(outputs);
+    desc.output_count = GN_COUNT(outputs);
     desc.stats = NULL;
     return app_light_maps_find(&desc, light, &probes->maps, err) && gn_render(renderer, &desc, err);
 }

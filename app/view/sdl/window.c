@@ -1,7 +1,7 @@
 #include "app/view/sdl/window.h"
 
-#include "app/report.h"
 #include "app/view/state/vector.h"
+#include "base/error.h"
 
 #include <SDL_syswm.h>
 
@@ -28,14 +28,14 @@ bool window_open(window *window, int width, int height, gn_error *err)
 {
     *window = (struct window){0};
     if (!start_sdl())
-        return APP_FAIL(err, GN_ERR_SYSTEM,
-                        "there is no display to open a window on (%s); gnomon render writes "
-                        "pictures without one",
-                        SDL_GetError());
+        return GN_FAIL(err, GN_ERR_SYSTEM,
+                       "there is no display to open a window on (%s); gnomon render writes "
+                       "pictures without one",
+                       SDL_GetError());
     window->sdl = SDL_CreateWindow("gnomon", SDL_WINDOWPOS_UNDEFINED, SDL_WINDOWPOS_UNDEFINED,
                                    width, height, SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
-    return window->sdl || APP_FAIL(err, GN_ERR_SYSTEM, "cannot open a window of %dx%d: %s", width,
-                                   height, SDL_GetError());
+    return window->sdl || GN_FAIL(err, GN_ERR_SYSTEM, "cannot open a window of %dx%d: %s", width,
+                                  height, SDL_GetError());
 }
 
 /* The window is left to end with the process. SDL wakes its event loop through a second connection
@@ -101,7 +101,7 @@ bool window_begin(window *window, gn_image *canvas, gn_error *err)
         surface = window->staging =
             SDL_CreateRGBSurfaceWithFormat(0, surface->w, surface->h, 32, SDL_PIXELFORMAT_BGRA32);
     if (!surface)
-        return APP_FAIL(err, GN_ERR_SYSTEM, "cannot draw in the window: %s", SDL_GetError());
+        return GN_FAIL(err, GN_ERR_SYSTEM, "cannot draw in the window: %s", SDL_GetError());
     *canvas = (gn_image){
         .pixels = surface->pixels, .width = surface->w, .height = surface->h, .channels = 4};
     return true;

@@ -1,7 +1,7 @@
 #include "app/view/sdl/worker.h"
 
-#include "app/report.h"
 #include "base/assert.h"
+#include "base/error.h"
 
 void wake_event_loop(void)
 {
@@ -27,7 +27,7 @@ bool worker_create(worker *worker, const char *name, gn_error *err)
     if (worker->started && worker->finished)
         worker->thread = SDL_CreateThread(serve, name, worker);
     return worker->thread ||
-           APP_FAIL(err, GN_ERR_SYSTEM, "cannot start a thread: %s", SDL_GetError());
+           GN_FAIL(err, GN_ERR_SYSTEM, "cannot start a thread: %s", SDL_GetError());
 }
 
 void worker_destroy(worker *worker)

@@ -1,7 +1,7 @@
 #include "app/view/state/objects.h"
 
-#include "app/report.h"
 #include "app/view/state/vector.h"
+#include "base/error.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -79,7 +79,7 @@ static bool show_all_but(gn_scene *scene, int count, gn_id exception, bool shown
 {
     gn_id *ids = calloc((size_t)count + 1, sizeof *ids);
     if (!ids)
-        return APP_FAIL_MEMORY(err);
+        return GN_FAIL_MEMORY(err);
     size_t listed = 0;
     for (gn_id id = 1; id <= (gn_id)count; id++)
         if (id != exception)
@@ -115,7 +115,7 @@ bool objects_hide_alike(gn_scene *scene, const gn_scene *before, gn_error *err)
 {
     gn_id *ids = calloc(gn_scene_get_info(scene).object_count + 1, sizeof *ids);
     if (!ids)
-        return APP_FAIL_MEMORY(err);
+        return GN_FAIL_MEMORY(err);
     bool ok = true;
     for (int hidden = 0; ok && hidden <= 1; hidden++) {
         size_t count = 0;
