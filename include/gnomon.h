@@ -480,7 +480,7 @@ GN_API bool gn_scene_set_light(gn_scene *scene, gn_id id, const gn_light *light,
 /* An equirectangular picture of the radiance from all around. With +Y up, direction (x, y, z) lies
  * at u = 0.5 + atan2(z, x) / 2 pi, and at v = 0.5 - asin(y) / pi from the top. */
 typedef struct gn_environment_image_desc {
-    const char *name; /* "studio", "sky", "skylight", or a Radiance, EXR, PNG or JPEG file */
+    const char *name; /* "studio", "sky", "skylight", or the path of a Radiance or picture file */
     const float *rgb; /* or these pixels, in rows without padding */
     int width, height;
     /* Saves memory: the picture is not kept. As a background it is then blurred, and has no sun. */
@@ -500,8 +500,8 @@ typedef struct gn_environment {
     float intensity; /* multiplies the image; default 1, and negative for black */
     double rotate;   /* turns the image about the vertical, counter-clockwise from above */
     bool visible;    /* the image is the background, exposed and tone-mapped like the surfaces */
-    gn_shadow_desc
-        shadow; /* as of a light; all but the mode, `fade` and `never` is for a sun in the image */
+    /* As of a light. All but the mode, `fade` and `never` is for a sun in the image. */
+    gn_shadow_desc shadow;
 } gn_environment;
 
 /* Colours are brought into range, and any other field that is not valid gets its default. */
@@ -642,7 +642,7 @@ typedef struct gn_load_desc {
     bool as_points;      /* the models' meshes become clouds of their vertices */
 } gn_load_desc;
 
-/* A bare model gets lights, ambient light, a background and a ground that catches shadows. */
+/* A bare model gets lights, the studio, a background and a ground that catches shadows. */
 GN_API gn_scene *gn_scene_load(const gn_load_desc *desc, gn_error *err);
 
 typedef struct gn_save_desc {
@@ -748,8 +748,8 @@ typedef enum gn_kind {
  * else uses. A node goes only with its model, and a marker with its light. */
 GN_API bool gn_scene_remove(gn_scene *scene, gn_kind kind, gn_id id, gn_error *err);
 
-/* The lowest id above `after` that names a thing of this kind, or 0. It passes over models' nodes.
- */
+/* The lowest id above `after` that names a thing of this kind, or 0 if there is none. It passes
+ * over models' nodes. */
 GN_API gn_id gn_scene_next_id(const gn_scene *scene, gn_kind kind, gn_id after);
 
 /* ---- Rendering ------------------------------------------------------------------------------ */
