@@ -24,6 +24,7 @@ kernel_sources += files(
   'exact/exact_tmpl.c',
   'exact/hard_tmpl.c',
   'exact/leaf_tmpl.c',
+  'exact/overlap_tmpl.c',
   'exact/receivers_tmpl.c',
   'exact/soft/cells_tmpl.c',
   'exact/soft/coverage_tmpl.c',

@@ -4,6 +4,7 @@
  * three such planes, and its products with their normals are then in proportion to the barycentric
  * weights of the point that it meets. */
 #include "shadow/beams/tally.h"
+#include "shadow/exact/overlap.h"
 #include "shadow/exact/transmittance.h"
 
 /* Whether one of some rays from a window may meet one of the extents. */
@@ -178,18 +179,15 @@ GN_INLINE void draw_packet(const drawing *d, gn_tally_packet *packet, unsigned t
 void gn_tally_draw_leaf(gn_stream *stream, gn_leaf *leaf, const gn_window_list *list)
 {
     gn_tally *t = (gn_tally *)stream;
+    gn_overlap overlaps[GN_STREAM_WINDOWS];
+    const int count = gn_overlaps_find(stream, leaf, list, overlaps);
+    if (count == 0)
+        return;
     drawing d;
-    d.leaf = NULL;
-    for (int i = 0; i < list->count; i++) {
-        gn_overlap overlap;
-        if (!gn_leaf_overlap(leaf, &stream->view, stream->view.widening,
-                             &t->windows[list->items[i]], &overlap))
-            continue;
-        if (!d.leaf)
-            prepare(&d, t, leaf);
+    prepare(&d, t, leaf);
+    for (const gn_overlap *overlap = overlaps; overlap < overlaps + count; overlap++)
         if (leaf->caster->instance.solid)
-            draw_packet(&d, &t->packets[list->items[i]], overlap.some, true);
+            draw_packet(&d, &t->packets[overlap->window], overlap->some, true);
         else
-            draw_packet(&d, &t->packets[list->items[i]], overlap.some, false);
-    }
+            draw_packet(&d, &t->packets[overlap->window], overlap->some, false);
 }

@@ -62,7 +62,6 @@ bool gn_leaf_place(gn_leaf *restrict leaf, const gn_light_view *view, const gn_c
         gn_store(leaf->offset + i, offset);
         gn_store(leaf->determinant + i, determinant);
     }
-    leaf->is_set_up = false;
     leaf->caster = caster;
     leaf->first = first;
     leaf->shown = shown;
@@ -107,5 +106,4 @@ void gn_leaf_set_up(gn_leaf *restrict leaf, const gn_light_view *view)
                       edge_between(view, gn_load3(leaf->corners[(k + 1) % 3], i),
                                    gn_load3(leaf->corners[(k + 2) % 3], i), turned, growth));
     }
-    leaf->is_set_up = true;
 }

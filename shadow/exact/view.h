@@ -131,7 +131,7 @@ typedef struct gn_window {
     float bottom, top;     /* casters that lie wholly outside these heights do not matter */
     float tolerance;       /* a length in render space */
     float per_w;           /* turns such lengths into ones on the image plane */
-    float most_retreat;    /* see gn_leaf_overlap */
+    float most_retreat;    /* see overlap_tmpl.c */
     float detail;          /* by how much a caster may be simplified, on the image plane, */
     float penumbra_detail; /* and by how much more, as a share of its penumbra's width */
 } gn_window;

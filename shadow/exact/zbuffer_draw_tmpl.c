@@ -1,4 +1,5 @@
 /* Draws a leaf's triangles onto the receivers of packets. */
+#include "shadow/exact/overlap.h"
 #include "shadow/exact/transmittance.h"
 #include "shadow/exact/zbuffer.h"
 
@@ -137,9 +138,8 @@ GN_INLINE hits intersect(const triangles *t, rays r, bool drifts)
 typedef struct drawing {
     gn_zbuffer *z;
     gn_packet *packet;
-    int index; /* of the packet */
     const gn_leaf *leaf;
-    gn_overlap overlap;
+    gn_overlap *overlap;
 } drawing;
 
 GN_INLINE void begin_dimming(gn_zbuffer *z, gn_packet *packet)
@@ -216,7 +216,7 @@ GN_INLINE void add_crossings(const drawing *d, const hits *h, gn_vi receivers, g
 {
     gn_crossings *c = &d->z->crossings;
     gn_storei(c->names + c->count,
-              gn_compress(h->which, d->index << 11 | receivers << 4 | triangles));
+              gn_compress(h->which, d->overlap->window << 11 | receivers << 4 | triangles));
     for (int k = 0; k < 3; k++)
         gn_store(c->edges[k] + c->count, (gn_vf)gn_compress(h->which, (gn_vi)h->edges[k]));
     gn_store(c->height + c->count, (gn_vf)gn_compress(h->which, (gn_vi)h->height));
@@ -245,11 +245,11 @@ GN_INLINE gn_set draw_by_triangles(const drawing *d, gn_set wanted, bool solid, 
             lowest = gn_load(z->blocker + slot);
         }
         gn_vmask blocked = {0};
-        GN_EACH_BIT (k, d->overlap.some) {
+        GN_EACH_BIT (k, d->overlap->some) {
             triangles t = {{gn_function_of(leaf->edges[0], k), gn_function_of(leaf->edges[1], k),
                             gn_function_of(leaf->edges[2], k)},
                            gn_function_of(leaf->height, k)};
-            t.height.z = gn_splat(d->overlap.at_origin[k]);
+            t.height.z = gn_splat(d->overlap->at_origin[k]);
             hits h = intersect(&t, r, search);
             if (search || !solid)
                 h.which &= gn_set_lanes(&wanted, i);
@@ -278,13 +278,13 @@ GN_INLINE gn_set draw_by_receivers(const drawing *d, gn_set wanted, bool solid, 
     const gn_leaf *leaf = d->leaf;
     uint64_t hidden[2] = {0};
     for (int i = 0; i < GN_WIDE; i += GN_LANES) {
-        const unsigned some = d->overlap.some >> i & GN_ALL_LANES;
+        const unsigned some = d->overlap->some >> i & GN_ALL_LANES;
         if (!some)
             continue;
         triangles t = {
             {gn_load3(leaf->edges[0], i), gn_load3(leaf->edges[1], i), gn_load3(leaf->edges[2], i)},
             gn_load3(leaf->height, i)};
-        t.height.z = gn_load(d->overlap.at_origin + i);
+        t.height.z = gn_load(d->overlap->at_origin + i);
         for (int half = 0; half < 2; half++) {
             uint64_t found = 0;
             for (uint64_t left = ((gn_set_halves)wanted)[half]; left; left &= left - 1) {
@@ -331,40 +331,33 @@ static region region_of(const gn_leaf *leaf)
                     {sides[1], sides[3], gn_highest(heights.high)}};
 }
 
-GN_INLINE void draw_leaf(gn_zbuffer *z, gn_leaf *leaf, const gn_window_list *list, bool solid,
-                         bool search)
+GN_INLINE void draw_leaf(gn_zbuffer *z, const gn_leaf *leaf, gn_overlap *overlaps, int overlap_count, bool solid, bool search)
 {
-    const float widening = search ? z->stream.view.widening : 0;
-
     const gn_instance *instance = &leaf->caster->instance;
     const bool even = !solid && !search && gn_transmittance_is_even(instance);
     const gn_v3 passed =
         even ? gn_transmittance(z->query->list, instance, gn_splati(0), NULL) : (gn_v3){0};
     bool has_region = false;
     region whole = {0};
-    drawing d;
-    d.z = z;
-    d.leaf = leaf;
-    for (int i = 0; i < list->count; i++) {
-        const int index = d.index = list->items[i];
-        gn_packet *packet = d.packet = &z->packets[index];
-        if (!gn_leaf_overlap(leaf, &z->stream.view, widening, &z->windows[index], &d.overlap))
-            continue;
-        if (solid && d.overlap.all) {
+    for (gn_overlap *overlap = overlaps; overlap < overlaps + overlap_count; overlap++) {
+        const int index = overlap->window;
+        gn_packet *packet = &z->packets[index];
+        const drawing d = {z, packet, leaf, overlap};
+        if (solid && overlap->all) {
             packet->open = (gn_set){0};
             packet->covered = z->finished[index] = true;
             continue;
         }
         if (!packet->touched)
             gn_zbuffer_load(z, index);
-        for (; even && d.overlap.all; d.overlap.all &= d.overlap.all - 1) {
+        for (; even && overlap->all; overlap->all &= overlap->all - 1) {
             dim_all(z, index, passed);
-            d.overlap.some &= ~(d.overlap.all & -d.overlap.all);
+            overlap->some &= ~(overlap->all & -overlap->all);
         }
-        if (!d.overlap.some)
+        if (!overlap->some)
             continue;
         gn_set wanted = undecided(packet, search);
-        const int count = __builtin_popcount(d.overlap.some);
+        const int count = __builtin_popcount(overlap->some);
         if (count > 2) {
             whole = has_region ? whole : region_of(leaf);
             has_region = true;
@@ -386,11 +379,15 @@ GN_INLINE void draw_leaf(gn_zbuffer *z, gn_leaf *leaf, const gn_window_list *lis
 void gn_zbuffer_draw_leaf(gn_stream *stream, gn_leaf *leaf, const gn_window_list *list)
 {
     gn_zbuffer *z = (gn_zbuffer *)stream;
+    gn_overlap overlaps[GN_STREAM_WINDOWS];
+    const int count = gn_overlaps_find(stream, leaf, list, overlaps);
+    if (count == 0)
+        return;
     const bool solid = leaf->caster->instance.solid, search = z->mode == GN_ZBUFFER_BLOCKER_SEARCH;
     if (!solid)
-        draw_leaf(z, leaf, list, false, search);
+        draw_leaf(z, leaf, overlaps, count, false, search);
     else if (search)
-        draw_leaf(z, leaf, list, true, true);
+        draw_leaf(z, leaf, overlaps, count, true, true);
     else
-        draw_leaf(z, leaf, list, true, false);
+        draw_leaf(z, leaf, overlaps, count, true, false);
 }
