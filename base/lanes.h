@@ -99,21 +99,40 @@ GN_INLINE void gn_gather4_at(const void *words, const int32_t *index, int stride
 }
 #endif
 
-/* The reverse of gn_store4. */
-#ifndef GN_FOR_AVX512
-GN_INLINE void gn_load4(const float *from, gn_vf out[4])
-{
-    static const int32_t LANES[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    gn_gather4_at(from, LANES, 4, out);
-}
-#endif
+static const int32_t GN_LANE_NUMBERS[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
 /* first, first + 1, ... */
 GN_INLINE gn_vi gn_ramp(int32_t first)
 {
-    static const int32_t STEPS[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return gn_loadi(STEPS) + first;
+    return gn_loadi(GN_LANE_NUMBERS) + first;
 }
+
+enum { GN_MOST_LOOKED_UP = 128 };
+
+/* AVX-512 does these by permuting whole registers. */
+#ifndef GN_FOR_AVX512
+/* The reverse of gn_store4. */
+GN_INLINE void gn_load4(const float *from, gn_vf out[4])
+{
+    gn_gather4_at(from, GN_LANE_NUMBERS, 4, out);
+}
+
+/* The same for three words per lane. It may read one word more. */
+GN_INLINE void gn_load_triples(const float *from, gn_vf out[3])
+{
+    gn_vf words[4];
+    gn_gather4_at(from, GN_LANE_NUMBERS, 3, words);
+    memcpy(out, words, 3 * sizeof *out);
+}
+
+/* gn_gather from an array of `count` words: a constant power of two, from 16 to GN_MOST_LOOKED_UP.
+ */
+GN_INLINE gn_vi gn_look_up(const void *words, int count, gn_vi index)
+{
+    (void)count;
+    return gn_gather(words, index);
+}
+#endif
 
 GN_INLINE gn_vf gn_to_float(gn_vi v)
 {

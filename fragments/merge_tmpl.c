@@ -53,7 +53,8 @@ static void find_leaders(const gn_found_fragments *found, pairs *restrict p)
         of_pixel[pixels[i]] = i;
     for (int i = 0; i < p->count; i += GN_LANES)
         gn_storei(p->leaders + i,
-                  gn_gather(of_pixel, gn_pixel_of_position(gn_loadi(positions + p->first + i))));
+                  gn_look_up(of_pixel, GN_BLOCK_PIXELS,
+                             gn_pixel_of_position(gn_loadi(positions + p->first + i))));
 }
 
 static void pair_up(const gn_found_fragments *found, const gn_instance *instance,

@@ -30,7 +30,7 @@ GN_INLINE gn_vf gn_varying_at(const gn_draw_state *state, int which, gn_vi trian
                               gn_vf y, gn_vf factor)
 {
     gn_vf s[4];
-    gn_gather4(state->varyings[which], triangle << 2, s);
+    gn_table_read(&state->varyings[which], triangle, s);
     return (x * s[0] + s[2] + y * s[1]) * factor + s[3];
 }
 

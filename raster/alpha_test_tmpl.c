@@ -3,11 +3,11 @@
 
 #include "raster/weights.h"
 
-GN_INLINE void store_varying(float *to, const gn_v3 rows[3], const gn_vf values[3])
+GN_INLINE void store_varying(gn_table *table, int first, const gn_v3 rows[3], const gn_vf values[3])
 {
     const gn_v3 plane =
         gn_v3_step(gn_v3_scale(rows[0], values[1] - values[0]), rows[1], values[2] - values[0]);
-    gn_store4(to, (const gn_vf[]){plane.x, plane.y, plane.z, values[0]});
+    gn_table_store(table, first, (const gn_vf[]){plane.x, plane.y, plane.z, values[0]});
 }
 
 void gn_alpha_test_setup(gn_draw_state *state)
@@ -36,9 +36,9 @@ void gn_alpha_test_setup(gn_draw_state *state)
                           : gn_splat(1);
         }
         for (int which = 0; which < (o->colors ? GN_VARYING_DIVISOR : GN_VARYING_ALPHA); which++)
-            store_varying(state->varyings[which] + 4 * (size_t)i, rows, values[which]);
-        gn_store4(state->varyings[GN_VARYING_DIVISOR] + 4 * (size_t)i,
-                  (const gn_vf[]){rows[2].x, rows[2].y, rows[2].z, gn_splat(0)});
+            store_varying(&state->varyings[which], i, rows, values[which]);
+        gn_table_store(&state->varyings[GN_VARYING_DIVISOR], i,
+                       (const gn_vf[]){rows[2].x, rows[2].y, rows[2].z, gn_splat(0)});
     }
 }
 
@@ -75,9 +75,9 @@ GN_INLINE gn_vf read_filtered(const gn_opacity *o, const gn_uv *at)
 gn_vf gn_alpha_on_triangle(const gn_draw_state *state, int triangle, gn_vf x, gn_vf y)
 {
     const gn_opacity *o = state->opacity;
-    const float *planes[4];
-    for (int which = 0; which < 4; which++)
-        planes[which] = state->varyings[which] + 4 * (size_t)triangle;
+    float planes[4][4];
+    for (int k = 0; k < 16; k++)
+        planes[k / 4][k % 4] = gn_table_word(&state->varyings[k / 4], triangle, k % 4);
     const float *d = planes[GN_VARYING_DIVISOR], *a = planes[GN_VARYING_ALPHA],
                 *u = planes[GN_VARYING_U], *v = planes[GN_VARYING_V];
     const gn_vf w = 1.0f / (x * d[0] + d[2] + y * d[1]);

@@ -5,9 +5,11 @@
 /* The near plane and the four sides of the guard band. Each can add one corner. */
 enum { PLANES = 5, MAX_CORNERS = 3 + PLANES };
 
+enum { NO_VERTEX = -1 };
+
 typedef struct corner {
-    gn_vec3 at;             /* in clip space; see `to_clip` of gn_draw_state */
-    const float *projected; /* the float projection that unclipped neighbours use, or NULL */
+    gn_vec3 at; /* in clip space; see `to_clip` of gn_placed_draw */
+    int vertex; /* the row of `projected` that unclipped neighbours use too, or NO_VERTEX */
 } corner;
 
 typedef struct polygon {
@@ -39,11 +41,12 @@ static double nearness_times_w(const gn_draw_state *state, gn_vec3 at)
     return state->view->perspective ? 1 : -at.z;
 }
 
-static int32_t flags_of(const float *projected)
+static bool needs_clip(const gn_draw_state *state, int vertex)
 {
+    const float word = gn_table_word(&state->projected, vertex, 3);
     int32_t flags;
-    memcpy(&flags, projected + 3, sizeof flags);
-    return flags;
+    memcpy(&flags, &word, sizeof flags);
+    return flags & GN_NEEDS_CLIP;
 }
 
 static basis load_triangle(const gn_draw_state *state, int triangle, corner corners[3])
@@ -51,10 +54,9 @@ static basis load_triangle(const gn_draw_state *state, int triangle, corner corn
     gn_vec3 h[3];
     for (int k = 0; k < 3; k++) {
         const size_t vertex = vertex_of(state, triangle, k);
-        const float *projected = state->projected + 4 * vertex;
         const gn_vec3 at = gn_transform_point(&state->placed->to_clip,
                                               gn_vec3_from(state->positions + 3 * vertex));
-        corners[k] = (corner){at, flags_of(projected) & GN_NEEDS_CLIP ? NULL : projected};
+        corners[k] = (corner){at, needs_clip(state, (int)vertex) ? NO_VERTEX : (int)vertex};
         h[k] = (gn_vec3){at.x, at.y, w_of(state, at)};
     }
     basis b = {{gn_cross(h[1], h[2]), gn_cross(h[2], h[0]), gn_cross(h[0], h[1])}, 0};
@@ -93,7 +95,7 @@ static void clip(const gn_draw_state *state, const polygon *in, int plane, polyg
                           outer = to_clear >= 0 ? from->at : to->at;
             const double share = GN_MAX(from_clear, to_clear) / fabs(from_clear - to_clear);
             out->corners[out->count++] =
-                (corner){gn_step(inner, gn_sub(outer, inner), share), NULL};
+                (corner){gn_step(inner, gn_sub(outer, inner), share), NO_VERTEX};
         }
         if (to_clear >= 0)
             out->corners[out->count++] = *to;
@@ -163,8 +165,9 @@ void gn_draw_clipped(const gn_draw_state *state, int triangle)
         c = &shape->corners[i];
         const double per_w = 1 / w_of(state, c->at);
         const float nearness = (float)(nearness_times_w(state, c->at) * per_w);
-        x[i] = snap(c->projected ? c->projected[0] : c->at.x * per_w);
-        y[i] = snap(c->projected ? c->projected[1] : c->at.y * per_w);
+        const bool shared = c->vertex != NO_VERTEX;
+        x[i] = snap(shared ? gn_table_word(&state->projected, c->vertex, 0) : c->at.x * per_w);
+        y[i] = snap(shared ? gn_table_word(&state->projected, c->vertex, 1) : c->at.y * per_w);
         low = GN_MIN(nearness, low);
         high = GN_MAX(nearness, high);
     }

@@ -2,6 +2,7 @@
  * projected relative to that tile, so the size of the picture or map costs no precision. */
 #pragma once
 
+#include "base/lanes_table.h"
 #include "raster/tiles/abuffer.h"
 #include "raster/tiles/block.h"
 #include "raster/trees/walk_queue.h"
@@ -43,9 +44,12 @@ typedef struct gn_draw_state {
     const float *positions;    /* of the cluster's vertices, or of its points' squares */
     const uint32_t *corners;   /* of the triangles between them, as in gn_geometry */
     int vertex_count;
-    float projected[GN_CLUSTER_VERTICES * 4];    /* per vertex: x, y, nearness and flags */
-    float varyings[4][GN_CLUSTER_TRIANGLES * 4]; /* see raster/alpha_test.h */
+    gn_table projected;   /* per vertex: x, y, nearness and flags */
+    gn_table varyings[4]; /* per triangle; see raster/alpha_test.h */
 } gn_draw_state;
+_Static_assert((int)GN_CLUSTER_VERTICES <= GN_TABLE_ROWS &&
+                   (int)GN_CLUSTER_TRIANGLES <= GN_TABLE_ROWS,
+               "a cluster fits the tables");
 
 /* Projects and culls `state->cluster`, and draws each triangle by the path for its size. */
 void gn_draw_cluster(gn_draw_state *state);

@@ -43,8 +43,9 @@ GN_INLINE bool project_vertices(gn_draw_state *state, bool perspective, bool wit
     const int count = state->vertex_count;
     gn_vmask unsafe = {0};
     for (int i = 0; i < count; i += GN_LANES) {
-        const gn_v3 p =
-            gn_matrix_point(&to_clip, gn_v3_gather(positions + 3 * (size_t)i, gn_ramp(0)));
+        gn_vf own[3];
+        gn_load_triples(positions + 3 * (size_t)i, own);
+        const gn_v3 p = gn_matrix_point(&to_clip, (gn_v3){own[0], own[1], own[2]});
         const gn_vf w = perspective ? p.z : gn_splat(1), per_w = 1.0f / w;
         const gn_vmask cut = perspective ? w * nearest < 1.0f : -p.z > nearest;
         const gn_vmask safe =
@@ -58,7 +59,7 @@ GN_INLINE bool project_vertices(gn_draw_state *state, bool perspective, bool wit
                              ((p.y < 0.0f) & GN_OUT_TOP) | ((p.y > w * size) & GN_OUT_BOTTOM) |
                              (cut & GN_OUT_NEAR) | (~safe & GN_NEEDS_CLIP));
         }
-        gn_store4(state->projected + 4 * (size_t)i, out);
+        gn_table_store(&state->projected, i, out);
     }
     return gn_any(unsafe);
 }
@@ -69,9 +70,9 @@ GN_INLINE void project(gn_draw_state *state, bool perspective)
         project_vertices(state, perspective, true);
 }
 
-GN_INLINE void append(gn_triangle_list *list, gn_vmask which, gn_vi numbers)
+GN_INLINE void append(gn_triangle_list *list, gn_vmask which, gn_vi items)
 {
-    gn_storei(list->items + list->count, gn_compress(which, numbers));
+    gn_storei(list->items + list->count, gn_compress(which, items));
     list->count += gn_count(which);
 }
 
@@ -79,12 +80,9 @@ typedef struct size_classes {
     gn_triangle_list tiny, small, large, clipped;
 } size_classes;
 
-/* For each corner of each triangle, the index of its vertex's x in `projected`. */
-typedef int32_t vertex_offsets[3][GN_CLUSTER_TRIANGLES];
-
 /* Sorts the `left_over` lanes, which are not tiny, into the other three lists. */
-GN_INLINE void classify_larger(const gn_draw_state *state, gn_triangles *t, vertex_offsets offsets,
-                               int first, gn_vmask left_over, size_classes *classes)
+GN_INLINE void classify_larger(const gn_draw_state *state, gn_triangles *t, gn_vi items,
+                               gn_vmask left_over, size_classes *classes)
 {
     const gn_vmask unsafe =
         gn_mini(gn_mini(t->x[0], t->x[1]), t->x[2]) < -(GN_GUARD_BAND << GN_SUBPIXEL_BITS);
@@ -93,14 +91,17 @@ GN_INLINE void classify_larger(const gn_draw_state *state, gn_triangles *t, vert
     const gn_vmask small =
         (GN_BLOCK_COLUMN(t->right) - GN_BLOCK_COLUMN(t->left) < GN_SMALL_COLUMNS) &
         (GN_BLOCK_ROW(t->bottom) - GN_BLOCK_ROW(t->top) < GN_SMALL_ROWS);
-    append(&classes->small, kept & small, gn_ramp(first));
-    append(&classes->large, kept & ~small, gn_ramp(first));
+    append(&classes->small, kept & small, items);
+    append(&classes->large, kept & ~small, items);
     if (!gn_any(left_over & unsafe))
         return;
     gn_vi outside = gn_splati(GN_OUT_ANY);
-    for (int k = 0; k < 3; k++)
-        outside &= gn_gather(state->projected + 3, gn_loadi(offsets[k] + first));
-    append(&classes->clipped, left_over & unsafe & (outside == 0), gn_ramp(first));
+    for (int k = 0; k < 3; k++) {
+        gn_vf at[4];
+        gn_table_read(&state->projected, items >> 8 * k & 255, at);
+        outside &= (gn_vi)at[3];
+    }
+    append(&classes->clipped, left_over & unsafe & (outside == 0), items);
 }
 
 /* Drops triangles that face away or cover no sample, which is most, and sorts the rest by size. */
@@ -108,17 +109,19 @@ static void classify(const gn_draw_state *state, size_classes *restrict classes)
 {
     const int tiny_size = state->opacity && state->tile->abuffer ? 0 : GN_TINY;
     const int count = (int)state->cluster->triangle_count;
-    vertex_offsets offsets;
-    for (int i = 0; i < count; i += GN_LANES)
+    gn_vi items[GN_CLUSTER_TRIANGLES / GN_LANES];
+    int32_t starts[3][GN_CLUSTER_TRIANGLES]; /* of the corners' rows in `projected` */
+    for (int i = 0, v = 0; i < count; i += GN_LANES, v++) {
+        items[v] = (gn_loadi(state->corners + i) & (gn_ramp(i) < count)) | gn_ramp(i) << 24;
         for (int k = 0; k < 3; k++)
-            gn_storei(offsets[k] + i,
-                      (gn_loadi(state->corners + i) >> 8 * k & 255 & (gn_ramp(i) < count)) << 2);
+            gn_storei(starts[k] + i, (items[v] >> 8 * k & 255) * GN_TABLE_ROW_STEP);
+    }
     classes->tiny.count = classes->small.count = classes->large.count = classes->clipped.count = 0;
-    for (int i = 0; i < count; i += GN_LANES) {
+    for (int i = 0, v = 0; i < count; i += GN_LANES, v++) {
         gn_triangles t;
         for (int k = 0; k < 3; k++) {
             gn_vi at[2];
-            gn_gather2_at(state->projected, offsets[k] + i, at);
+            gn_table_read2_at(&state->projected, starts[k] + i, at);
             t.x[k] = gn_snap((gn_vf)at[0]);
             t.y[k] = gn_snap((gn_vf)at[1]);
         }
@@ -127,10 +130,10 @@ static void classify(const gn_draw_state *state, size_classes *restrict classes)
         const gn_vmask tiny =
                            exact_area & (gn_maxi(t.right - t.left, t.bottom - t.top) < tiny_size),
                        kept = gn_triangles_kept(state, &t);
-        append(&classes->tiny, kept & tiny, gn_ramp(i));
+        append(&classes->tiny, kept & tiny, items[v]);
         const gn_vmask left_over = (gn_ramp(i) < count) & ~tiny & (kept | ~exact_area);
         if (gn_any(left_over))
-            classify_larger(state, &t, offsets, i, left_over, classes);
+            classify_larger(state, &t, items[v], left_over, classes);
     }
 }
 
@@ -170,7 +173,7 @@ void gn_draw_cluster(gn_draw_state *state)
         gn_alpha_test_setup(state);
     /* Larger triangles go first, since only they can hide whole blocks from the rest. */
     for (int i = 0; i < classes.clipped.count; i++)
-        gn_draw_clipped(state, classes.clipped.items[i]);
+        gn_draw_clipped(state, classes.clipped.items[i] >> 24);
     draw_list(state, &classes.large, gn_draw_large);
     draw_list(state, &classes.small, gn_draw_small);
     if (state->tile->hits->count > 0)

@@ -13,7 +13,8 @@
 /* A small triangle touches no more blocks than this. */
 enum { GN_SMALL_COLUMNS = 2, GN_SMALL_ROWS = 3 };
 
-/* Some of a cluster's triangles, by number. */
+/* Some of a cluster's triangles. An item has a triangle's corners, as in gn_geometry, and its
+ * number in the top byte. */
 typedef struct gn_triangle_list {
     int count;
     int32_t items[GN_CLUSTER_TRIANGLES + GN_LANES];
@@ -77,11 +78,11 @@ GN_INLINE void gn_triangles_setup(const gn_draw_state *state, const gn_triangle_
                                   int first, bool tiny, gn_triangles *t)
 {
     gn_vf at[3][4];
-    t->number = gn_selecti(gn_ramp(first) < list->count, gn_loadi(list->items + first),
-                           gn_splati(list->items[first]));
-    const gn_vi corners = gn_gather(state->corners, t->number);
+    const gn_vi items = gn_selecti(gn_ramp(first) < list->count, gn_loadi(list->items + first),
+                                   gn_splati(list->items[first]));
+    t->number = items >> 24;
     for (int k = 0; k < 3; k++) {
-        gn_gather4(state->projected, (corners >> 8 * k & 255) << 2, at[k]);
+        gn_table_read(&state->projected, items >> 8 * k & 255, at[k]);
         t->x[k] = gn_snap(at[k][0]);
         t->y[k] = gn_snap(at[k][1]);
     }
@@ -143,6 +144,12 @@ GN_INLINE gn_vi gn_edges_at_sample(const gn_edges *e, const gn_pattern *pattern,
     return e->c + ((e->rest + e->a * (16 * (pattern->x[s] - pattern->x[0])) +
                     e->b * (16 * (pattern->y[s] - pattern->y[0]))) >>
                    GN_SUBPIXEL_BITS);
+}
+
+/* What to add to a triangle's number to get the tag of its hits at sample `s`; see gn_hits. */
+GN_INLINE int32_t gn_sample_tag(const gn_pattern *pattern, int s)
+{
+    return s << 8 | pattern->x[s] << 16 | pattern->y[s] << 24;
 }
 
 /* Appends the lanes in `which` to the hits. `count` stands in for `hits->count`, so that a caller's

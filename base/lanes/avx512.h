@@ -79,6 +79,24 @@ GN_INLINE gn_vi gn_gather(const void *words, gn_vi index)
     return (gn_vi)_mm512_i32gather_epi32((__m512i)index, words, 4);
 }
 
+GN_INLINE gn_vi gn_look_up(const void *words, int count, gn_vi index)
+{
+    const char *bytes = words;
+    if (count == 16)
+        return gn_permute((gn_vi)_mm512_loadu_si512(bytes), index);
+    gn_vf found[4];
+    for (ptrdiff_t k = 0; k < count / 32; k++)
+        found[k] =
+            (gn_vf)_mm512_permutex2var_epi32(_mm512_loadu_si512(bytes + 128 * k), (__m512i)index,
+                                             _mm512_loadu_si512(bytes + 128 * k + 64));
+    for (int bit = 32; bit < count; bit *= 2)
+        for (ptrdiff_t k = 0; k < count / bit / 2; k++)
+            found[k] =
+                _mm512_mask_blend_ps(_mm512_test_epi32_mask((__m512i)index, _mm512_set1_epi32(bit)),
+                                     found[2 * k], found[2 * k + 1]);
+    return (gn_vi)found[0];
+}
+
 GN_INLINE gn_vi gn_gather_bytes(const uint8_t *bytes, gn_vi offset)
 {
     return (gn_vi)_mm512_i32gather_epi32((__m512i)offset, bytes, 1);
@@ -178,6 +196,16 @@ GN_INLINE void gn_load4(const float *from, gn_vf out[4])
     gn_transpose(rows, columns);
     for (size_t k = 0; k < 4; k++)
         out[k] = gn_transpose_lanes(columns[k]);
+}
+
+GN_INLINE void gn_load_triples(const float *from, gn_vf out[3])
+{
+    const gn_vi first = {0, 3, 6, 9, 12, 15, 18, 21, 24, 27, 30, 33, 36, 39, 42, 45};
+    for (int k = 0; k < 3; k++)
+        out[k] = gn_select(first + k < 32,
+                           _mm512_permutex2var_ps(_mm512_loadu_ps(from), (__m512i)(first + k),
+                                                  _mm512_loadu_ps(from + 16)),
+                           _mm512_permutexvar_ps((__m512i)(first + k), _mm512_loadu_ps(from + 32)));
 }
 
 GN_INLINE gn_vi gn_load_bytes(const uint8_t *from)

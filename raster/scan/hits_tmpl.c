@@ -6,15 +6,6 @@
 
 enum { AT_ONCE = 16 }; /* vectors that take each step of the alpha test together */
 
-/* The x or y of samples, in pixels. `offsets` is the pattern's array for that axis. */
-GN_INLINE gn_vf sample_coordinate(const gn_tile *tile, const uint8_t *offsets, gn_vi pixels,
-                                  gn_vi samples)
-{
-    return gn_to_float(pixels) + (tile->pattern->count > 1
-                                      ? gn_field(gn_gather_bytes(offsets, samples), 0, 8) / 16
-                                      : gn_splat(0.5f));
-}
-
 /* Keeps only the hits that pass the alpha test. */
 static void test_alpha(const gn_draw_state *state, gn_hits *hits)
 {
@@ -29,12 +20,11 @@ static void test_alpha(const gn_draw_state *state, gn_hits *hits)
         const int vectors = GN_MIN(AT_ONCE, (count - first + GN_LANES - 1) / GN_LANES);
         gn_alpha_inputs inputs[AT_ONCE];
         for (int v = 0, i = first; v < vectors; v++, i += GN_LANES) {
-            const gn_vi tag = gn_loadi(hits->tag + i), sample = tag >> 8;
+            const gn_vi tag = gn_loadi(hits->tag + i), sample = tag >> 8 & 255;
             const gn_vi pixel = gn_loadi(hits->at + i) - sample * tile->sample_stride;
             inputs[v] = gn_alpha_inputs_at(
-                state, tag & 255,
-                sample_coordinate(tile, tile->pattern->x, pixel & (tile->size - 1), sample),
-                sample_coordinate(tile, tile->pattern->y, pixel >> shift, sample));
+                state, tag & 255, gn_to_float(pixel & (tile->size - 1)) + gn_field(tag, 16, 8) / 16,
+                gn_to_float(pixel >> shift) + gn_field(tag, 24, 8) / 16);
         }
         gn_texel_quad quads[AT_ONCE];
         for (int v = 0; v < vectors; v++)

@@ -14,7 +14,8 @@ GN_INLINE unsigned open_unless_hidden(gn_tile *tile, const gn_triangles *t, unsi
         gn_gather2(tile->cull_nearness, rows[k] * GN_TILE_COLUMNS + left, cull);
         lowest = gn_min((gn_vf)cull[0], lowest);
         lowest = gn_min((gn_vf)gn_selecti(left < right, cull[1], cull[0]), lowest);
-        unopened |= columns & ~gn_gather(tile->stale, rows[k]); /* a stale block is open */
+        unopened |=
+            columns & ~gn_look_up(tile->stale, GN_TILE_ROWS, rows[k]); /* a stale block is open */
     }
     lanes &= gn_bits(t->planes.high >= lowest);
     GN_EACH_BIT (lane, lanes & gn_bits(unopened != 0))

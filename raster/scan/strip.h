@@ -55,7 +55,7 @@ GN_INLINE void gn_fill_columns(const gn_strip_setup *b, unsigned lane, int s, in
     }
     const gn_plane plane = gn_triangles_plane(b->t, lane);
     const gn_vi id = gn_splati(b->state->first_id + b->t->number[lane]),
-                tag = gn_splati(b->t->number[lane] + (s << 8));
+                tag = gn_splati(b->t->number[lane] + gn_sample_tag(tile->pattern, s));
     const gn_vf x = gn_sample_at(column, variant & GN_VARIANT_MSAA ? tile->pattern->x[s] : 8);
     gn_vf y = gn_sample_at(row, variant & GN_VARIANT_MSAA ? tile->pattern->y[s] : 8);
     float *const depths = tile->depth;

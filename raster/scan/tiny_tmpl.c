@@ -23,7 +23,7 @@ GN_INLINE void find_hits(const gn_tile *tile, const gn_triangles *t, gn_vmask re
     gn_hits *const hits = tile->hits;
     int count = hits->count;
     for (int s = 0; s < pattern->count; s++) {
-        const gn_vi tag = t->number + (s << 8);
+        const gn_vi tag = t->number + gn_sample_tag(pattern, s);
         const gn_vf first_x = gn_sample_at(t->left, pattern->x[s]);
         gn_vf y = gn_sample_at(t->top, pattern->y[s]);
         gn_vi first_at = t->top * pitch + t->left + s * tile->sample_stride, row_start[3];

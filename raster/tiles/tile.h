@@ -33,7 +33,7 @@ enum {
 /* Where a pixel is sampled, in sixteenths from its top left corner. */
 typedef struct gn_pattern {
     int count;
-    uint8_t x[GN_MAX_SAMPLES + 4], y[GN_MAX_SAMPLES + 4]; /* with room to be read as words */
+    uint8_t x[GN_MAX_SAMPLES], y[GN_MAX_SAMPLES];
 } gn_pattern;
 
 /* For 1, 2, 4, 8 or 16 samples. */
@@ -84,7 +84,9 @@ enum {
 typedef struct gn_hits {
     int32_t at[GN_MAX_HITS]; /* the index into the tile's `depth` and `ids` */
     float depth[GN_MAX_HITS];
-    int32_t tag[GN_MAX_HITS]; /* the triangle's number in the cluster + 256 x the sample's */
+    /* From the lowest byte up: the triangle's number in the cluster, the sample's in the pattern,
+     * and its x and y there. */
+    int32_t tag[GN_MAX_HITS];
     int count;
 } gn_hits;
 

@@ -36,8 +36,7 @@ GN_INLINE void set_row(gn_tap_row *row, int v, gn_vi left, gn_vi weight, gn_vi a
 
 GN_INLINE gn_vi level_start(const gn_texture *texture, gn_vi level)
 {
-    return GN_LANES >= GN_TEXTURE_LEVELS ? gn_permute(gn_loadi(texture->level_starts), level)
-                                         : gn_gather(texture->level_starts, level);
+    return gn_look_up(texture->level_starts, GN_COUNT(texture->level_starts), level);
 }
 
 /* One tap for each fragment: its wrapped coordinates, its level and its weight. */

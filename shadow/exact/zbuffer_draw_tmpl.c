@@ -331,7 +331,8 @@ static region region_of(const gn_leaf *leaf)
                     {sides[1], sides[3], gn_highest(heights.high)}};
 }
 
-GN_INLINE void draw_leaf(gn_zbuffer *z, const gn_leaf *leaf, gn_overlap *overlaps, int overlap_count, bool solid, bool search)
+GN_INLINE void draw_leaf(gn_zbuffer *z, const gn_leaf *leaf, gn_overlap *overlaps,
+                         int overlap_count, bool solid, bool search)
 {
     const gn_instance *instance = &leaf->caster->instance;
     const bool even = !solid && !search && gn_transmittance_is_even(instance);

@@ -2,6 +2,7 @@
 #include "tests/check.h"
 
 #include "base/lanes_math.h"
+#include "base/lanes_table.h"
 
 #include <math.h>
 
@@ -184,6 +185,45 @@ static void gathers_read_the_words_at_each_index(void **state)
     }
 }
 
+static void look_ups_find_every_word_of_a_small_array(void **state)
+{
+    (void)state;
+    int32_t words[GN_MOST_LOOKED_UP];
+    for (int k = 0; k < GN_MOST_LOOKED_UP; k++)
+        words[k] = 7 - 3 * k;
+    for (int first = 0; first < GN_MOST_LOOKED_UP; first++) {
+        const gn_vi mixed = gn_ramp(0) * 37 + first;
+        assert_true(gn_all(gn_look_up(words, 16, mixed % 16) == 7 - 3 * (mixed % 16)));
+        assert_true(gn_all(gn_look_up(words, 32, mixed % 32) == 7 - 3 * (mixed % 32)));
+        assert_true(gn_all(gn_look_up(words, 64, mixed % 64) == 7 - 3 * (mixed % 64)));
+        assert_true(gn_all(gn_look_up(words, 128, mixed % 128) == 7 - 3 * (mixed % 128)));
+    }
+}
+
+static void tables_give_back_the_rows_that_were_stored(void **state)
+{
+    (void)state;
+    gn_table table;
+    for (int first = 0; first < GN_TABLE_ROWS; first += GN_LANES) {
+        const gn_vf tens = gn_to_float(gn_ramp(first) * 10);
+        gn_table_store(&table, first, (const gn_vf[]){tens, tens + 1, tens + 2, tens + 3});
+    }
+    for (int first = 0; first < GN_TABLE_ROWS; first++) {
+        const gn_vi rows = (gn_ramp(0) * 37 + first) % GN_TABLE_ROWS;
+        int32_t starts[GN_LANES];
+        gn_storei(starts, rows * GN_TABLE_ROW_STEP);
+        gn_vf four[4];
+        gn_vi two[2];
+        gn_table_read(&table, rows, four);
+        gn_table_read2_at(&table, starts, two);
+        for (int k = 0; k < 4; k++) {
+            assert_true(gn_all(four[k] == gn_to_float(rows * 10 + k)));
+            assert_true(gn_all((gn_vf)two[k % 2] == four[k % 2]));
+            assert_same(gn_table_word(&table, first, k), (float)(first * 10 + k));
+        }
+    }
+}
+
 /* At odd addresses, and with a guard on either side. */
 static void loads_and_stores_touch_only_their_own_memory(void **state)
 {
@@ -197,6 +237,8 @@ static void loads_and_stores_touch_only_their_own_memory(void **state)
     gn_store4(four + 1, v);
     gn_vf loaded[4];
     gn_load4(four + 1, loaded);
+    gn_vf triples[3];
+    gn_load_triples(four + 1, triples);
     gn_storei(integers + 1, gn_ramp(7));
     EACH_LANE (i) {
         assert_same(one[1 + i], v[0][i]);
@@ -206,6 +248,7 @@ static void loads_and_stores_touch_only_their_own_memory(void **state)
         for (int k = 0; k < 4; k++) {
             assert_same(four[1 + 4 * i + k], v[k][i]);
             assert_same(loaded[k][i], v[k][i]);
+            assert_same(triples[k % 3][i], four[1 + 3 * i + k % 3]);
         }
     }
     assert_true(one[0] == 0 && one[GN_LANES + 1] == 0);
@@ -299,6 +342,8 @@ int run_lane_tests(void)
         cmocka_unit_test(every_mask_is_counted_and_compressed),
         cmocka_unit_test(extremes_are_found_in_any_lane),
         cmocka_unit_test(gathers_read_the_words_at_each_index),
+        cmocka_unit_test(look_ups_find_every_word_of_a_small_array),
+        cmocka_unit_test(tables_give_back_the_rows_that_were_stored),
         cmocka_unit_test(loads_and_stores_touch_only_their_own_memory),
         cmocka_unit_test(wide_vectors_fold_into_rows),
         cmocka_unit_test(three_vectors_give_the_answers_by_hand),
