@@ -13,29 +13,31 @@ static bool padded_size(size_t count, size_t size, size_t *bytes)
            !__builtin_add_overflow(*bytes, GN_SLACK, bytes) && *bytes <= PTRDIFF_MAX;
 }
 
-/* A large block is aligned to a huge page, and the kernel gets some `advice` about it. */
-static void *allocate(size_t count, size_t size, void (*advice)(void *block, size_t bytes))
+/* A large block gets its first `populated` bytes at once, or for 0 gets huge pages. */
+static void *allocate(size_t count, size_t size, size_t populated)
 {
     size_t bytes;
     void *block;
     if (!padded_size(count, size, &bytes))
         return NULL;
     const bool large = bytes >= GN_HUGE_PAGE_BYTES;
-    if (posix_memalign(&block, large ? GN_HUGE_PAGE_BYTES : CACHE_LINE, bytes) != 0)
+    if (posix_memalign(&block, large ? gn_pages_alignment() : CACHE_LINE, bytes) != 0)
         return NULL;
-    if (large)
-        advice(block, bytes);
+    if (large && populated > 0)
+        gn_pages_populate(block, populated);
+    else if (large)
+        gn_pages_prefer_huge(block, bytes);
     return block;
 }
 
 void *gn_alloc(size_t count, size_t size)
 {
-    return allocate(count, size, gn_pages_prefer_huge);
+    return allocate(count, size, 0);
 }
 
-void *gn_alloc_populated(size_t count, size_t size)
+void *gn_alloc_populated(size_t count, size_t size, size_t populated)
 {
-    return allocate(count, size, gn_pages_populate);
+    return allocate(count, size, populated * size);
 }
 
 void *gn_alloc_zero(size_t count, size_t size)

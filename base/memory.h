@@ -15,9 +15,10 @@ enum { GN_SLACK = 192 };
 void *gn_alloc(size_t count, size_t size);
 void *gn_alloc_zero(size_t count, size_t size);
 
-/* As gn_alloc, but a large block gets ordinary pages, all at once. A virtual machine that hands its
- * free huge pages back to the host takes twice as long to fill hundreds of them. */
-void *gn_alloc_populated(size_t count, size_t size);
+/* As gn_alloc, but a large block gets ordinary pages: at once for the first `populated` items, and
+ * for the rest when they are touched. A virtual machine that hands its free huge pages back to the
+ * host takes twice as long to fill hundreds of them. */
+void *gn_alloc_populated(size_t count, size_t size, size_t populated);
 
 /* Without slack or alignment, since a scene may hold millions of names. */
 char *gn_copy_text(const char *text);

@@ -1,9 +1,17 @@
 #include "base/platform/pages.h"
 
 #include <malloc.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+static _Thread_local bool has_huge_heap; /* malloc gives other threads heaps of their own */
+
+size_t gn_pages_alignment(void)
+{
+    return has_huge_heap ? (size_t)getpagesize() : GN_HUGE_PAGE_BYTES;
+}
 
 void gn_pages_prefer_huge(void *block, size_t bytes)
 {
@@ -26,6 +34,7 @@ void gn_pages_prefer_huge_heap(void)
     if (posix_memalign(&heap, (size_t)getpagesize(), HEAP_BYTES) == 0) {
         gn_pages_prefer_huge(heap, HEAP_BYTES);
         free(heap);
+        has_huge_heap = true;
     }
     mallopt(M_MMAP_MAX, USUAL_MAPPINGS);
 }

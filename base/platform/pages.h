@@ -5,7 +5,11 @@
 
 enum { GN_HUGE_PAGE_BYTES = 2 << 20 }; /* on x86-64, and on AArch64 with 4 KiB pages */
 
-/* Asks for huge pages under a block that is aligned to one. First touches of small pages would cost
+/* Where the calling thread should start a large block: on a huge page, unless its whole heap has
+ * those. The gaps that alignment leaves there would take memory. */
+size_t gn_pages_alignment(void);
+
+/* Asks for huge pages under a block that is so aligned. First touches of small pages would cost
  * more than drawing a frame into them. */
 void gn_pages_prefer_huge(void *block, size_t bytes);
 

@@ -13,6 +13,8 @@ enum { LINEAR_ONE = (1 << 14) - 1 };
 /* In texels. Reads of a texture whose rows fit a small page are no quicker from huge ones. */
 enum { WIDEST_ON_SMALL_PAGES = 1024 };
 
+enum { TEXELS_PER_CACHE_LINE = 16 };
+
 typedef struct filter {
     uint16_t decode[256];
     uint8_t encode[LINEAR_ONE + 1];
@@ -134,6 +136,9 @@ static void halve(const filter *f, level source, level target, bool opaque)
         uint32_t *out = row_of(target, y);
         const uint32_t *top = row_of(source, 2 * y);
         const uint32_t *bottom = row_of(source, 2 * y + 1);
+        /* The next two rows begin new pages, which the processor does not fetch ahead by itself. */
+        for (size_t x = 0; 2 * y + 3 < source.height && x < 4 * width; x += TEXELS_PER_CACHE_LINE)
+            __builtin_prefetch(row_of(source, 2 * y + 2) + x);
         if (even && f->linear && !f->opacity)
             halve_linear_row(out, top, bottom, width);
         else if (even && opaque)
@@ -195,9 +200,10 @@ bool gn_texture_begin(gn_texture *texture, int width, int height, bool linear, g
         total += (GN_MAX(width >> n, 1) + 1) * (GN_MAX(height >> n, 1) + 1);
     }
     const size_t words = (size_t)total + alpha_count(texture) / 4 + 1;
+    /* The alphas of an opaque texture are never touched. */
     texture->texels = width > WIDEST_ON_SMALL_PAGES
                           ? gn_alloc(words, sizeof *texture->texels)
-                          : gn_alloc_populated(words, sizeof *texture->texels);
+                          : gn_alloc_populated(words, sizeof *texture->texels, (size_t)total);
     if (!texture->texels)
         return GN_FAIL_MEMORY(err);
     texture->alphas = (uint8_t *)(texture->texels + total);
