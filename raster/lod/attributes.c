@@ -2,7 +2,7 @@
 
 static size_t row_of(const gn_attributes *attributes, uint32_t vertex)
 {
-    return attributes->rows ? attributes->rows[vertex] : vertex;
+    return attributes->rows[vertex];
 }
 
 static gn_vf normal_of(const gn_attributes *attributes, uint32_t vertex)

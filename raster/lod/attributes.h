@@ -1,4 +1,4 @@
-/* Compares the attributes of a mesh's vertices. Vertices are those of its gn_geometry_desc. */
+/* Compares the attributes of a mesh's vertices. In a chunk, those are its wedges. */
 #pragma once
 
 #include "base/lanes.h"

@@ -25,38 +25,50 @@ static uint32_t find_vertex(gn_chunk *chunk, vertex_table table, gn_vf position)
     return vertex;
 }
 
-static uint32_t find_wedge(gn_chunk *chunk, uint32_t vertex, uint32_t source)
+/* `normal` and `row` are those of `source`. */
+static uint32_t find_wedge(gn_chunk *chunk, uint32_t vertex, uint32_t source, gn_vf normal,
+                           uint32_t row)
 {
     gn_chunk_vertex *v = &chunk->vertices.items[vertex];
     gn_wedge *wedges = chunk->wedges.items;
+    const uint32_t fresh = (uint32_t)chunk->wedges.count;
+    gn_store(chunk->normals.items + 3 * (size_t)fresh, normal);
+    chunk->rows.items[fresh] = row;
     /* A vertex with more wedges than a fan can hold is locked, so its copies need not be found. */
     uint32_t wedge = v->first_wedge;
     for (int i = 0; wedge != GN_CHUNK_NONE && i < GN_MOST_VALENCE; wedge = wedges[wedge].next, i++)
-        if (wedges[wedge].source == source ||
-            gn_attributes_equal(chunk->desc->attributes, wedges[wedge].source, source))
+        if (wedges[wedge].source == source || gn_attributes_equal(&chunk->attributes, wedge, fresh))
             return wedge;
     v->on_seam = v->first_wedge != GN_CHUNK_NONE;
-    wedges[chunk->wedges.count] = (gn_wedge){source, vertex, v->first_wedge};
-    return v->first_wedge = (uint32_t)chunk->wedges.count++;
+    wedges[chunk->wedges.count++] = (gn_wedge){source, vertex, v->first_wedge};
+    return v->first_wedge = fresh;
+}
+
+static gn_vf load_triple(const float *triples, size_t index)
+{
+    const float *at = triples + 3 * index;
+    return (gn_vf){at[0], at[1], at[2], 0};
 }
 
 static void load_cluster(gn_chunk *chunk, vertex_table table, const gn_chunk_part *part,
                          const gn_cluster *cluster)
 {
     const uint32_t *sources = part->clustering->sources + cluster->first_vertex;
-    const float *normals = chunk->desc->attributes->normals;
+    const gn_attributes *all = chunk->desc->attributes;
+    const bool has_rows =
+        all->rows && (gn_attributes_textured(all) || all->colors || all->tangents);
     /* Fetched in a loop of their own, where the cache misses overlap. Adding 0 turns -0 into 0. */
-    gn_vf positions[GN_CLUSTER_VERTICES];
+    gn_vf positions[GN_CLUSTER_VERTICES], normals[GN_CLUSTER_VERTICES];
+    uint32_t rows[GN_CLUSTER_VERTICES];
     for (size_t i = 0; i < cluster->vertex_count; i++) {
-        const float *at = chunk->desc->positions + 3 * (size_t)sources[i];
-        positions[i] = (gn_vf){at[0], at[1], at[2], 0} + 0.0f;
-        if (normals)
-            __builtin_prefetch(normals + 3 * (size_t)sources[i]);
+        positions[i] = load_triple(chunk->desc->positions, sources[i]) + 0.0f;
+        normals[i] = all->normals ? load_triple(all->normals, sources[i]) : (gn_vf){0};
+        rows[i] = has_rows ? all->rows[sources[i]] : sources[i];
     }
     uint32_t vertices[GN_CLUSTER_VERTICES], wedges[GN_CLUSTER_VERTICES];
     for (size_t i = 0; i < cluster->vertex_count; i++) {
         vertices[i] = find_vertex(chunk, table, positions[i]);
-        wedges[i] = find_wedge(chunk, vertices[i], sources[i]);
+        wedges[i] = find_wedge(chunk, vertices[i], sources[i], normals[i], rows[i]);
         if (part->deviations) {
             float *deviation = &chunk->vertices.items[vertices[i]].deviation;
             *deviation = GN_MAX(*deviation, part->deviations[cluster->first_vertex + i]);
@@ -138,10 +150,14 @@ bool gn_chunk_load(gn_chunk *chunk, const gn_geometry_desc *desc)
         table.bits++;
     if (!GN_SCRATCH(&chunk->words, (size_t)1 << table.bits) ||
         !GN_SCRATCH(&chunk->positions, vertices) || !GN_SCRATCH(&chunk->vertices, vertices) ||
-        !GN_SCRATCH(&chunk->wedges, vertices) || !GN_SCRATCH(&chunk->triangles, triangles))
+        !GN_SCRATCH(&chunk->wedges, vertices) || !GN_SCRATCH(&chunk->triangles, triangles) ||
+        !GN_SCRATCH(&chunk->normals, 3 * vertices + 1) || !GN_SCRATCH(&chunk->rows, vertices))
         return false;
     table.slots = memset(chunk->words.items, 0xff, sizeof *table.slots << table.bits);
     chunk->desc = desc;
+    chunk->attributes = *desc->attributes;
+    chunk->attributes.normals = desc->attributes->normals ? chunk->normals.items : NULL;
+    chunk->attributes.rows = chunk->rows.items;
     chunk->vertices.count = chunk->wedges.count = chunk->triangles.count = 0;
     GN_EACH (const gn_chunk_part, part, &chunk->parts)
         for (uint32_t c = part->first; c < part->end; c++)
@@ -193,6 +209,8 @@ void gn_chunk_release(gn_chunk *chunk)
     free(chunk->vertices.items);
     free(chunk->fans.items);
     free(chunk->wedges.items);
+    free(chunk->normals.items);
+    free(chunk->rows.items);
     free(chunk->triangles.items);
     free(chunk->words.items);
     *chunk = (gn_chunk){0};

@@ -44,6 +44,7 @@ typedef struct gn_chunk_triangle {
     uint32_t wedges[3];
     uint8_t slots[3]; /* where each corner is in its vertex's fan */
 } gn_chunk_triangle;
+_Static_assert(sizeof(gn_chunk_triangle) == GN_TRIANGLE_WORDS * sizeof(uint32_t), "as in gn_rings");
 
 /* The corners at one vertex that is not locked, in no particular order. */
 typedef struct gn_fan {
@@ -61,6 +62,10 @@ typedef struct gn_chunk {
     GN_ARRAY(gn_chunk_vertex) vertices;
     GN_ARRAY(gn_fan) fans;
     GN_ARRAY(gn_wedge) wedges;
+    /* The wedges' attributes. Normals and rows are copied, since the mesh's lie far apart. */
+    gn_attributes attributes;
+    GN_ARRAY(float) normals;
+    GN_ARRAY(uint32_t) rows;
     GN_ARRAY(gn_chunk_triangle) triangles;
     uint32_t loaded_triangles, live_triangles;
     uint32_t free_count;      /* of vertices that were not locked when it was loaded */

@@ -48,11 +48,6 @@ static uint32_t wedge_at(const ring *r, uint32_t slot, uint32_t steps)
     return r->chunk->triangles.items[corner / 4].wedges[gn_corner_after(corner, steps)];
 }
 
-static uint32_t source_of(const ring *r, uint32_t wedge)
-{
-    return r->chunk->wedges.items[wedge].source;
-}
-
 /* The distance from the vertex to the segment between two of its neighbours. */
 static float distance_to_edge(const ring *r, uint32_t first, uint32_t second)
 {
@@ -73,11 +68,10 @@ typedef struct seam {
  * if neither will do. */
 static int nearer_side(const ring *r, const seam *s, uint32_t wedge)
 {
-    const uint32_t source = source_of(r, wedge);
     float contrasts[2];
     for (int k = 0; k < 2; k++)
-        contrasts[k] = gn_attributes_share_chart(r->attributes, source, source_of(r, s->from[k]))
-                           ? gn_attributes_contrast(r->attributes, source, source_of(r, s->to[k]))
+        contrasts[k] = gn_attributes_share_chart(r->attributes, wedge, s->from[k])
+                           ? gn_attributes_contrast(r->attributes, wedge, s->to[k])
                            : INFINITY;
     const int side = contrasts[1] < contrasts[0];
     const bool ambiguous = s->parts_charts && contrasts[!side] < INFINITY;
@@ -91,8 +85,7 @@ static bool follow_seam(const ring *r, seam *s, gn_collapse *c)
     const uint32_t valence = (uint32_t)r->rings->valences[r->lane];
     s->from[0] = wedge_at(r, c->vanishing[0], 0);
     s->from[1] = wedge_at(r, c->vanishing[1], 0);
-    s->parts_charts =
-        !gn_attributes_share_chart(r->attributes, source_of(r, s->to[0]), source_of(r, s->to[1]));
+    s->parts_charts = !gn_attributes_share_chart(r->attributes, s->to[0], s->to[1]);
     uint32_t far_end = c->target; /* of the seam: the neighbours within one side cancel out */
     uint32_t stray = GN_CHUNK_NONE;
     int stray_side = 0;
@@ -134,9 +127,8 @@ static gn_attribute_loss find_loss(const ring *r, const gn_moves *moves, const g
     const uint32_t slot = (uint32_t)moves->below[r->lane];
     const float next = moves->weights[0][r->lane], last = moves->weights[1][r->lane];
     const gn_replacement replacement = {
-        .removed = source_of(r, wedge_at(r, slot, 0)),
-        .corners = {source_of(r, c->wedges[slot]), source_of(r, wedge_at(r, slot, 1)),
-                    source_of(r, wedge_at(r, slot, 2))},
+        .removed = wedge_at(r, slot, 0),
+        .corners = {c->wedges[slot], wedge_at(r, slot, 1), wedge_at(r, slot, 2)},
         .positions = {offset_of(r, c->target), offset_of(r, next_of(r, slot)),
                       offset_of(r, last_of(r, slot))},
         .weights = {1 - next - last, next, last}};
@@ -164,7 +156,7 @@ static float accumulate(float earlier, float added)
 bool gn_collapse_judge(gn_collapse *collapse, const gn_chunk *chunk, const gn_rings *rings,
                        const gn_moves *moves, int lane, float allowed)
 {
-    const gn_attributes *attributes = chunk->desc->attributes;
+    const gn_attributes *attributes = &chunk->attributes;
     const ring r = {chunk, attributes, rings, lane, (uint32_t)rings->vertices[lane]};
     gn_collapse *c = collapse;
     c->vertex = r.vertex;

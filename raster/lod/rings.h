@@ -4,13 +4,15 @@
 
 #include <stdint.h>
 
-enum { GN_MOST_VALENCE = 16, GN_RING_BATCH = 16 };
+enum { GN_MOST_VALENCE = 16, GN_RING_BATCH = 16, GN_TRIANGLE_WORDS = 7 };
 
-/* Arrays are by slot, and then by vertex. Spare slots name the vertex itself. */
+/* Arrays are by slot, and then by vertex. */
 typedef struct gn_rings {
-    const float *positions; /* four floats per vertex of the chunk */
+    /* The chunk's arrays, with 4, GN_MOST_VALENCE and GN_TRIANGLE_WORDS words per item. */
+    const void *positions, *fans, *triangles;
     int32_t vertices[GN_RING_BATCH], valences[GN_RING_BATCH];
     int32_t barred[GN_RING_BATCH]; /* a bit for each slot whose `next` must not be the target */
+    /* The kernel fills these in, from the fans. */
     int32_t next[GN_MOST_VALENCE][GN_RING_BATCH], last[GN_MOST_VALENCE][GN_RING_BATCH];
 } gn_rings;
 
@@ -34,6 +36,6 @@ typedef struct gn_moves {
     float weights[2][GN_RING_BATCH];
 } gn_moves;
 
-typedef void gn_rings_kernel(const gn_rings *rings, gn_moves *moves);
+typedef void gn_rings_kernel(gn_rings *rings, gn_moves *moves);
 
 gn_rings_kernel gn_rings_move_generic, gn_rings_move_avx2, gn_rings_move_avx512, gn_rings_move_neon;

@@ -57,12 +57,36 @@ GN_INLINE gn_v3 positions_of(const gn_rings *batch, const int32_t *ids)
     return (gn_v3){p[0], p[1], p[2]};
 }
 
-static void load_ring(ring *restrict r, const gn_rings *batch, int first)
+/* Spare slots name the vertex itself. */
+static void find_neighbours(gn_rings *batch, int first, int slots)
+{
+    const gn_vi own = gn_loadi(batch->vertices + first),
+                valence = gn_loadi(batch->valences + first);
+    gn_vf corners[4], vertices[4];
+    for (int slot = 0; slot < slots; slot++) {
+        if (slot % 4 == 0)
+            gn_gather4_at((const int32_t *)batch->fans + slot, batch->vertices + first,
+                          GN_MOST_VALENCE, corners);
+        const gn_vmask used = slot < valence;
+        const gn_vi corner = (gn_vi)corners[slot % 4] & used;
+        gn_gather4(batch->triangles, (corner >> 2) * GN_TRIANGLE_WORDS, vertices);
+        const gn_vmask second = (corner & 1) != 0, third = (corner & 2) != 0;
+        const gn_vf next =
+            gn_select(third, vertices[0], gn_select(second, vertices[2], vertices[1]));
+        const gn_vf last =
+            gn_select(third, vertices[1], gn_select(second, vertices[0], vertices[2]));
+        gn_storei(batch->next[slot] + first, gn_selecti(used, (gn_vi)next, own));
+        gn_storei(batch->last[slot] + first, gn_selecti(used, (gn_vi)last, own));
+    }
+}
+
+static void load_ring(ring *restrict r, gn_rings *batch, int first)
 {
     r->batch = batch;
     r->first = first;
     r->valence = gn_loadi(batch->valences + first);
     const int slots = r->slots = (int)gn_highest(gn_to_float(r->valence));
+    find_neighbours(batch, first, slots);
     const gn_v3 origin = positions_of(batch, batch->vertices + first);
     gn_v3 sum = {{0}, {0}, {0}}, squares = sum, products = sum;
     gn_vf area = {0};
@@ -170,7 +194,7 @@ GN_INLINE void move_face(const ring *r, int slot, const target *to, outcome *o)
     o->weights[1] = gn_select(nearer, last, o->weights[1]);
 }
 
-void GN_FN(gn_rings_move)(const gn_rings *rings, gn_moves *moves)
+void GN_FN(gn_rings_move)(gn_rings *rings, gn_moves *moves)
 {
     for (int first = 0; first < GN_RING_BATCH; first += GN_LANES) {
         ring r;

@@ -70,42 +70,40 @@ typedef struct pass {
     gn_moves moves;
 } pass;
 
-/* Fills a lane with the ring of a candidate, or with an empty one. */
-static void load_ring(pass *p, int lane, const uint32_t *candidate)
+/* The seams of a texture lead only to other vertices on seams, so the rest need no try. */
+static int32_t slots_off_seams(const gn_chunk *chunk, uint32_t vertex)
 {
-    const gn_chunk *chunk = p->chunk;
-    const gn_chunk_vertex *v = &chunk->vertices.items[candidate ? *candidate : 0];
-    const uint32_t valence = candidate && v->valence >= 3 ? v->valence : 0;
-    p->rings.valences[lane] = (int32_t)valence;
-    p->rings.barred[lane] = v->barred;
-    const uint32_t *corners = chunk->fans.items[p->rings.vertices[lane]].corners;
-    for (uint32_t slot = 0; slot < valence; slot++) {
-        const uint32_t *vertices = chunk->triangles.items[corners[slot] / 4].vertices;
-        p->rings.next[slot][lane] = (int32_t)vertices[gn_corner_after(corners[slot], 1)];
-        p->rings.last[slot][lane] = (int32_t)vertices[gn_corner_after(corners[slot], 2)];
+    const gn_chunk_vertex *vertices = chunk->vertices.items;
+    int32_t slots = 0;
+    for (uint32_t slot = 0; slot < vertices[vertex].valence; slot++) {
+        const uint32_t corner = chunk->fans.items[vertex].corners[slot];
+        const uint32_t next =
+            chunk->triangles.items[corner / 4].vertices[gn_corner_after(corner, 1)];
+        slots |= !vertices[next].on_seam << slot;
     }
-    /* The seams of a texture lead only to other vertices on seams, so the rest need no try. */
-    if (v->on_seam && gn_attributes_textured(chunk->desc->attributes))
-        for (uint32_t slot = 0; slot < valence; slot++)
-            p->rings.barred[lane] |= !chunk->vertices.items[p->rings.next[slot][lane]].on_seam
-                                     << slot;
+    return slots;
 }
 
-/* The batch is the candidates from `first` on, `stride` apart, as far as there are any. */
+/* The batch is the candidates from `first` on, `stride` apart, as far as there are any. The other
+ * lanes get empty rings. */
 static int load_batch(pass *p, const uint32_t *candidates, uint32_t first, uint32_t stride,
                       uint32_t count)
 {
+    const gn_chunk *chunk = p->chunk;
+    const bool textured = gn_attributes_textured(&chunk->attributes);
     int lanes = 0;
-    for (uint32_t lane = 0, i = first; lane < GN_RING_BATCH; lane++, i += stride) {
-        p->rings.vertices[lane] = i < count ? (int32_t)candidates[i] : 0;
-        lanes += i < count;
+    for (uint32_t i = first; i < count; i += stride, lanes++) {
+        const gn_chunk_vertex *v = &chunk->vertices.items[candidates[i]];
+        p->rings.vertices[lanes] = (int32_t)candidates[i];
+        p->rings.valences[lanes] = v->valence >= 3 ? v->valence : 0;
+        p->rings.barred[lanes] =
+            v->barred | (textured && v->on_seam ? slots_off_seams(chunk, candidates[i]) : 0);
+        const uint32_t coming = candidates[GN_MIN(i + 1, count - 1)];
+        __builtin_prefetch(&chunk->vertices.items[coming]);
+        __builtin_prefetch(&chunk->fans.items[coming]);
     }
-    for (int slot = 0; slot < GN_MOST_VALENCE; slot++) {
-        memcpy(p->rings.next[slot], p->rings.vertices, sizeof p->rings.vertices);
-        memcpy(p->rings.last[slot], p->rings.vertices, sizeof p->rings.vertices);
-    }
-    for (int lane = 0; lane < GN_RING_BATCH; lane++)
-        load_ring(p, lane, lane < lanes ? &candidates[first + lane * stride] : NULL);
+    for (int lane = lanes; lane < GN_RING_BATCH; lane++)
+        p->rings.vertices[lane] = p->rings.valences[lane] = 0;
     return lanes;
 }
 
@@ -194,7 +192,7 @@ float gn_chunk_simplify(gn_chunk *chunk, const gn_simplify_goal *goal)
         goal->at_any_error ? LARGEST_ERROR * GN_CHUNK_EXTENT : GN_MAX(LAST_ERROR * edge, 2 * error);
     const gn_isa isa = chunk->desc->isa ? chunk->desc->isa : gn_isa_best();
     pass p = {chunk, GN_FOR_ISA(isa, gn_rings_move), GN_MAX(FIRST_ERROR * edge, ERROR_STEP * error),
-              error, .rings.positions = (const float *)chunk->positions.items};
+              error, .rings = {chunk->positions.items, chunk->fans.items, chunk->triangles.items}};
     while (p.allowed <= limit) {
         const uint32_t before = chunk->live_triangles;
         run_pass(&p);
