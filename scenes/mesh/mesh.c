@@ -47,17 +47,30 @@ static void set_positions(draft *d, float *positions)
     d->positions = d->own_positions = positions;
 }
 
-static void to_descriptor_vertices(const draft *d, uint32_t *vertices, size_t count)
+typedef struct ancestry {
+    uint32_t *items;
+    const uint32_t *parents;
+} ancestry;
+
+static void look_up_span(void *context, size_t begin, size_t end)
 {
-    for (size_t i = 0; d->parents && i < count; i++)
-        vertices[i] = d->parents[vertices[i]];
+    const ancestry a = *(const ancestry *)context;
+    for (size_t i = begin; i < end; i++)
+        a.items[i] = a.parents[a.items[i]];
+}
+
+/* Replaces vertices or triangles by their `parents`, if there are any. */
+static void to_parents(uint32_t *items, size_t count, const uint32_t *parents, gn_team *team)
+{
+    if (parents)
+        gn_parallel_spans(team, count, look_up_span, &(ancestry){items, parents});
 }
 
 /* Makes vertex i a copy of the present vertex `parents[i]`, and takes over that array. */
 static bool derive_vertices(draft *d, uint32_t *parents, size_t count)
 {
     set_positions(d, gn_copy_rows(d->positions, 3, parents, count, d->team));
-    to_descriptor_vertices(d, parents, count);
+    to_parents(parents, count, d->parents, d->team);
     free(d->parents);
     d->parents = parents;
     d->vertex_count = count;
@@ -325,15 +338,14 @@ static bool build_clusters(gn_mesh *mesh, draft *d)
     if (desc->primitive == GN_POINTS && !finish_points(mesh, d))
         return false;
     geometry->closed = d->closed;
-    for (size_t t = 0; d->triangle_parents && t < geometry->triangle_count; t++)
-        geometry->triangle_sources[t] = d->triangle_parents[geometry->triangle_sources[t]];
+    to_parents(geometry->triangle_sources, geometry->triangle_count, d->triangle_parents, d->team);
     free(d->triangle_parents); /* early, for a lower peak of memory */
     d->triangle_parents = NULL;
 
     if (d->normals && !(mesh->normals = gn_copy_rows(d->normals, 3, mesh->sources,
                                                      geometry->stored_vertices, d->team)))
         return false;
-    to_descriptor_vertices(d, mesh->sources, geometry->stored_vertices);
+    to_parents(mesh->sources, geometry->stored_vertices, d->parents, d->team);
     return gather_attribute(&mesh->tangents, desc->tangents, 4, mesh, d->team) &&
            gather_attribute(&mesh->uvs[0], desc->uvs[0], 2, mesh, d->team) &&
            gather_attribute(&mesh->uvs[1], desc->uvs[1], 2, mesh, d->team) &&
