@@ -71,8 +71,12 @@ bool gn_reader_note_file(gn_reader *reader, const gn_file *from, const char *nam
  * format is a warning, and the materials do without it. A corrupt one is an error. */
 gn_id gn_reader_texture(gn_reader *reader, const gn_texture_request *request);
 
-/* Decodes the queue in parallel. A reader calls it only if its images are in memory of its own. */
-bool gn_reader_finish_textures(gn_reader *reader);
+/* Work that leaves the scene's materials and textures alone. It may use the scene's team. */
+typedef bool gn_reader_task(void *context);
+
+/* Decodes the queue in parallel, once the model has its parts. Their meshes may still be built
+ * `meanwhile`, which is optional. A reader need not call it if its images are files. */
+bool gn_reader_finish_textures(gn_reader *reader, gn_reader_task *meanwhile, void *context);
 void gn_reader_release_textures(gn_reader *reader);
 
 /* For formats that do not say how a colour map's alpha is meant: makes the material a cut-out if

@@ -20,6 +20,7 @@ typedef struct gn_queued_texture {
     /* Whether any material that is drawn reads it at all, as its colour, and for its opacity. */
     bool used, colors, opacity;
     size_t texel_count; /* in both images; 0 if there is nothing to decode */
+    gn_id original;     /* the texture that takes its place, if it is a copy of one */
     gn_error *failure;  /* NULL if memory ran out even for this */
     bool failed;
 } entry;
@@ -304,11 +305,8 @@ static bool decode(entry *e, gn_texture *texture, gn_error *err)
     return true;
 }
 
-static void decode_job(void *context, size_t index, int thread)
+static void decode_entry(gn_reader *reader, entry *e)
 {
-    (void)thread;
-    gn_reader *reader = context;
-    entry *e = &reader->queue.items[index];
     gn_error err;
     e->failed = !decode(e, &reader->scene->textures.items[e->id - 1], &err);
     e->failure = e->failed ? gn_alloc(1, sizeof err) : NULL;
@@ -342,62 +340,89 @@ static bool decode_alike(const entry *a, const entry *b)
 }
 
 /* Exporters often store one image again for each material that uses it. Such copies cost the same,
- * so they are neighbours in the sorted queue. Their materials get the first, and they stay blank.
- */
-static bool share_copies(gn_reader *reader)
+ * so they are neighbours in the sorted queue. They stay blank. */
+static void find_copies(gn_reader *reader)
 {
-    gn_scene *scene = reader->scene;
-    gn_id *originals = gn_alloc_zero(scene->textures.count + 1, sizeof *originals);
-    if (!originals)
-        return GN_FAIL_MEMORY(reader->err);
     const entry *original = NULL;
     GN_EACH (entry, e, &reader->queue) {
         if (!original || !decode_alike(original, e)) {
             original = e;
             continue;
         }
-        originals[e->id] = original->id;
+        e->original = original->id;
         e->texel_count = 0;
-        drop_image(&e->first);
-        drop_image(&e->second);
+        gn_file_close(&e->first.file);
+        gn_file_close(&e->second.file);
     }
-    GN_EACH (gn_material, material, &scene->materials)
-        for (gn_sampler *map = material->maps; map < material->maps + GN_MAP_COUNT; map++)
-            if (originals[map->texture])
-                map->texture = originals[map->texture];
-    free(originals);
-    return true;
 }
 
-static bool decode_all(gn_reader *reader)
+static void replace_copies(gn_reader *reader)
+{
+    GN_EACH (gn_material, material, &reader->scene->materials)
+        for (gn_sampler *map = material->maps; map < material->maps + GN_MAP_COUNT; map++) {
+            const entry *e = entry_of(reader, map->texture);
+            if (e && e->original)
+                map->texture = e->original;
+        }
+}
+
+typedef struct decoding {
+    gn_reader *reader;
+    gn_reader_task *task;
+    void *context;
+    bool task_failed;
+} decoding;
+
+/* The task comes after the slowest texture. */
+static void decode_job(void *context, size_t index, int thread)
+{
+    (void)thread;
+    decoding *d = context;
+    if (index == 1)
+        d->task_failed = d->task && !d->task(d->context);
+    else
+        decode_entry(d->reader, &d->reader->queue.items[index - (index > 1)]);
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+    return compare_with_id(&((const entry *)left)->id, right);
+}
+
+static bool decode_all(gn_reader *reader, gn_reader_task *task, void *context)
 {
     qsort(reader->queue.items, reader->queue.count, sizeof(entry), slowest_first);
-    if (!share_copies(reader))
+    find_copies(reader);
+    decoding d = {reader, task, context, false};
+    gn_team team = gn_team_make(reader->scene->team.threads); /* the scene's is left to the task */
+    gn_parallel(&team, 1 + reader->queue.count, decode_job, &d);
+    gn_team_release(&team);
+    if (d.task_failed)
         return false;
-    gn_parallel(&reader->scene->team, reader->queue.count, decode_job, reader);
-    for (size_t i = 0; i < reader->queue.count; i++) {
-        const entry *e = &reader->queue.items[i];
+    GN_EACH (const entry, e, &reader->queue)
         if (e->failed)
             return e->failure ? GN_FAIL(reader->err, e->failure->status, "%s", e->failure->message)
                               : GN_FAIL_MEMORY(reader->err);
-    }
+    qsort(reader->queue.items, reader->queue.count, sizeof(entry), compare_ids);
     return true;
 }
 
-bool gn_reader_finish_textures(gn_reader *reader)
+bool gn_reader_finish_textures(gn_reader *reader, gn_reader_task *meanwhile, void *context)
 {
     if (reader->queue.count == 0)
-        return true;
+        return !meanwhile || meanwhile(context);
     mark_used(reader);
     if (!open_images(reader))
         return false;
     drop_absent_maps(reader);
-    drop_replaced_colors(reader);
     if (reader->options->color_maps_only)
         skip_all_but_colors(reader);
-    const bool ok = decode_all(reader);
+    if (!decode_all(reader, meanwhile, context))
+        return false;
+    drop_replaced_colors(reader);
+    replace_copies(reader);
     gn_reader_release_textures(reader);
-    return ok;
+    return true;
 }
 
 gn_id gn_scene_load_texture(gn_scene *scene, const char *path, gn_error *err)

@@ -78,7 +78,7 @@ static void read_document(gn_gltf *gltf)
     gn_rig_evaluate(gltf->rig, 0);
     gn_gltf_read_scene(gltf);
     gn_gltf_note_unread_files(gltf);
-    if (!gltf->failed && gn_gltf_check(gltf->root, gn_reader_finish_textures(gltf->reader)))
+    if (!gltf->failed)
         gn_gltf_finish_classic(gltf);
 }
 
