@@ -12,3 +12,4 @@ sources += files(
 )
 
 subdir('platform')
+base_sources = sources # for programs that the build runs

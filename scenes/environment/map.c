@@ -215,6 +215,12 @@ static bool make_levels(gn_environment_map *map, const pyramid *p, gn_team *team
 bool gn_environment_map_build(gn_environment_map *map, const gn_radiance_rows *rows,
                               bool lighting_only, gn_team *team, gn_error *err)
 {
+    if (rows->prepared) {
+        *map = *rows->prepared;
+        if (lighting_only)
+            map->picture = (gn_panorama){0};
+        return true;
+    }
     *map = (gn_environment_map){0};
     if (!gn_environment_check_size(rows->width, rows->height, err))
         return false;
@@ -238,8 +244,10 @@ bool gn_environment_map_build(gn_environment_map *map, const gn_radiance_rows *r
 void gn_environment_map_release(gn_environment_map *map)
 {
     free(map->name);
-    free(map->picture.texels);
-    free(map->blurred.texels);
-    free(map->coarse);
+    if (!map->constant) {
+        free(map->picture.texels);
+        free(map->blurred.texels);
+        free(map->coarse);
+    }
     *map = (gn_environment_map){0};
 }

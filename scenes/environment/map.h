@@ -21,6 +21,8 @@ typedef struct gn_environment_map {
     /* These are without the suns. */
     gn_panorama blurred;
     gn_rgb (*coarse)[GN_COARSE_WIDTH]; /* GN_COARSE_HEIGHT rows: each texel's mean radiance */
+
+    bool constant; /* its arrays are part of the library, and are not freed */
 } gn_environment_map;
 
 /* An equirectangular picture that is read once, row after row, and so need never be whole. */
@@ -31,6 +33,7 @@ typedef struct gn_radiance_rows {
     bool (*read)(const struct gn_radiance_rows *rows, int y, float *const rgb[3], gn_error *err);
     void *source;
     bool grey; /* only the first channel is filled in, and stands for all */
+    const gn_environment_map *prepared; /* in place of all the above: a constant map */
 } gn_radiance_rows;
 
 bool gn_environment_check_size(int64_t width, int64_t height, gn_error *err);

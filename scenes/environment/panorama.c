@@ -4,7 +4,7 @@
 #include "base/isa.h"
 #include "base/memory.h"
 
-static int32_t texel_count(const gn_panorama *panorama)
+int32_t gn_panorama_texel_count(const gn_panorama *panorama)
 {
     if (panorama->level_count == 0)
         return 0;
@@ -15,13 +15,14 @@ static int32_t texel_count(const gn_panorama *panorama)
 void gn_panorama_add_level(gn_panorama *panorama, int width, int height)
 {
     GN_ASSERT(panorama->level_count < GN_PANORAMA_LEVELS);
-    const gn_panorama_level level = {texel_count(panorama), width + 2, width, height};
+    const gn_panorama_level level = {gn_panorama_texel_count(panorama), width + 2, width, height};
     panorama->levels[panorama->level_count++] = level;
 }
 
 bool gn_panorama_alloc(gn_panorama *panorama)
 {
-    panorama->texels = gn_alloc((size_t)texel_count(panorama), sizeof *panorama->texels);
+    panorama->texels =
+        gn_alloc((size_t)gn_panorama_texel_count(panorama), sizeof *panorama->texels);
     return panorama->texels != NULL;
 }
 

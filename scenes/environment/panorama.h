@@ -31,6 +31,9 @@ typedef struct gn_panorama {
 /* Appends a level, before gn_panorama_alloc. */
 void gn_panorama_add_level(gn_panorama *panorama, int width, int height);
 
+/* In all levels, with their borders. */
+int32_t gn_panorama_texel_count(const gn_panorama *panorama);
+
 /* False when memory runs out. */
 bool gn_panorama_alloc(gn_panorama *panorama);
 
