@@ -10,6 +10,7 @@ sources += files(
 )
 
 kernel_sources += files(
+  'beams/tally_cull_tmpl.c',
   'beams/tally_draw_tmpl.c',
   'beams/tally_tmpl.c',
   'environment/bundle_tmpl.c',

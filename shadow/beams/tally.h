@@ -13,6 +13,7 @@
 #define gn_tally_add GN_FN(gn_tally_add)
 #define gn_tally_cast GN_FN(gn_tally_cast)
 #define gn_tally_narrow GN_FN(gn_tally_narrow)
+#define gn_tally_split GN_FN(gn_tally_split)
 #define gn_tally_draw_leaf GN_FN(gn_tally_draw_leaf)
 
 enum { GN_TALLY_SLOTS = 6144 };
@@ -34,7 +35,7 @@ typedef struct gn_tally {
     float point_setback; /* as in gn_light_view; the owner may raise it */
     int count, slots;    /* in use */
     gn_tally_packet packets[GN_STREAM_WINDOWS];
-    gn_window windows[GN_STREAM_WINDOWS];
+    gn_window windows[GN_STREAM_WINDOWS + GN_TALLY_SLOTS]; /* the packets', then the singles' */
 
     /* The beam at hand. In its view, ray i runs along (drift[0][i], drift[1][i], 1). */
     _Alignas(64) float drift[2][GN_BEAM_RAYS];
@@ -45,6 +46,7 @@ typedef struct gn_tally {
     /* Per slot. */
     _Alignas(64) float points[3][GN_TALLY_SLOTS], normals[3][GN_TALLY_SLOTS]; /* in render space */
     float at[3][GN_TALLY_SLOTS];                                              /* in the view */
+    int16_t packet_of_single[GN_TALLY_SLOTS];
     gn_rays clear[GN_TALLY_SLOTS];
     float least_clear[GN_TALLY_SLOTS];          /* no clear ray has a lower drift[0] */
     int64_t totals[GN_TALLY_SLOTS];             /* the result */
@@ -66,15 +68,30 @@ void gn_tally_add(gn_tally *tally, const gn_v3 *points, const gn_v3 *normals, in
 /* Adds a beam's weights to the totals. */
 void gn_tally_cast(gn_tally *tally, const gn_beam *beam);
 
-/* The rest is shared by tally_tmpl.c, and tally_draw_tmpl.c, which tests the rays. */
+/* The rest is shared by tally_tmpl.c, tally_cull_tmpl.c, which follows the walk, and
+ * tally_draw_tmpl.c, which tests the rays. */
 
 void gn_tally_narrow(const gn_stream *stream, const gn_extents *extents, unsigned index,
                      gn_window_list *list);
+void gn_tally_split(gn_stream *stream, const gn_extents *extents, unsigned index,
+                    gn_window_list *list, gn_window_list *singles);
 void gn_tally_draw_leaf(gn_stream *stream, gn_leaf *leaf, const gn_window_list *list);
 
 GN_INLINE gn_v3 gn_tally_load(const float (*arrays)[GN_TALLY_SLOTS], int slot)
 {
     return (gn_v3){gn_load(arrays[0] + slot), gn_load(arrays[1] + slot), gn_load(arrays[2] + slot)};
+}
+
+/* The window around receivers within these bounds on u, v and height. */
+GN_INLINE gn_window gn_tally_window(const float low[3], const float high[3])
+{
+    return (gn_window){.low = {low[0], low[1], low[2]},
+                       .high = {high[0], high[1], high[2]},
+                       .floor = low[GN_HEIGHT],
+                       .ceiling = high[GN_HEIGHT],
+                       .bottom = low[GN_HEIGHT],
+                       .top = FLT_MAX,
+                       .per_w = 1};
 }
 
 /* Bounds on the products of each lane's vector with the rays whose drift[0] is at least `least`, in
@@ -110,6 +127,40 @@ GN_INLINE gn_rays gn_tally_rays_along(const gn_tally *tally, const gn_v3 *vector
         rays |= (gn_rays)gn_bits(least >= 0.0f) << i;
     }
     return rays;
+}
+
+/* The beam's rays that may pass through a region, from somewhere in a window. */
+GN_INLINE gn_rays gn_tally_rays_through(const gn_tally *tally, const gn_window *window, gn_region r)
+{
+    const float least_rise = GN_MAX(r.low[GN_HEIGHT] - window->high[GN_HEIGHT], 0),
+                most_rise = r.high[GN_HEIGHT] - window->low[GN_HEIGHT];
+    gn_rays rays = 0;
+#pragma GCC unroll 4
+    for (int i = 0; i < GN_BEAM_RAYS; i += GN_LANES) {
+        if (i >= tally->ray_count)
+            break;
+        gn_vmask meets = gn_splati(-1);
+#pragma GCC unroll 2
+        for (int k = 0; k < 2; k++) {
+            const gn_vf drift = gn_load(tally->drift[k] + i);
+            const gn_vf near = drift * least_rise, far = drift * most_rise;
+            meets &= (gn_max(near, far) >= r.low[k] - window->high[k]) &
+                     (gn_min(near, far) <= r.high[k] - window->low[k]);
+        }
+        rays |= (gn_rays)gn_bits(meets) << i;
+    }
+    return rays;
+}
+
+/* The receivers from which a ray whose drift[0] is at least `least` may reach a region. */
+GN_INLINE gn_vmask gn_tally_may_reach(const gn_tally *tally, gn_region r, gn_v3 at, gn_vf least)
+{
+    const gn_vf near = gn_at_least(r.low[GN_HEIGHT] - at.z, 0), far = r.high[GN_HEIGHT] - at.z;
+    const float *low = tally->low, *high = tally->high;
+    return (at.x + gn_min(least * near, least * far) <= r.high[GN_U]) &
+           (at.x + gn_max(high[0] * near, high[0] * far) >= r.low[GN_U]) &
+           (at.y + gn_min(low[1] * near, low[1] * far) <= r.high[GN_V]) &
+           (at.y + gn_max(high[1] * near, high[1] * far) >= r.low[GN_V]);
 }
 
 /* Brings a packet's `rays` up to date. */

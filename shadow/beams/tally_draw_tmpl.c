@@ -7,40 +7,6 @@
 #include "shadow/exact/overlap.h"
 #include "shadow/exact/transmittance.h"
 
-/* Whether one of some rays from a window may meet one of the extents. */
-GN_INLINE bool may_meet(const gn_tally *t, const gn_window *window, gn_rays rays,
-                        const gn_extents *e, unsigned index)
-{
-    const float least_rise = GN_MAX(e->low[GN_HEIGHT][index] - window->high[GN_HEIGHT], 0),
-                most_rise = e->high[GN_HEIGHT][index] - window->low[GN_HEIGHT];
-    for (int i = 0; i < GN_BEAM_RAYS; i += GN_LANES) {
-        gn_vmask meets = gn_lanes_of((unsigned)(rays >> i));
-        for (int k = 0; k < 2; k++) {
-            const gn_vf drift = gn_load(t->drift[k] + i);
-            const gn_vf near = drift * least_rise, far = drift * most_rise;
-            meets &= (gn_max(near, far) >= e->low[k][index] - window->high[k]) &
-                     (gn_min(near, far) <= e->high[k][index] - window->low[k]);
-        }
-        if (gn_any(meets))
-            return true;
-    }
-    return false;
-}
-
-void gn_tally_narrow(const gn_stream *stream, const gn_extents *extents, unsigned index,
-                     gn_window_list *list)
-{
-    const gn_tally *t = (const gn_tally *)stream;
-    int kept = 0;
-    for (int i = 0, count = list->count; i < count; i++) {
-        const int32_t item = list->items[i];
-        const gn_rays rays = t->packets[item].rays;
-        list->items[kept] = item;
-        kept += rays && may_meet(t, &t->windows[item], rays, extents, index);
-    }
-    list->count = kept;
-}
-
 /* A leaf, with what the tests of its triangles share. */
 typedef struct drawing {
     /* Edge k lies opposite vertex k. Two triangles with a common edge get exactly opposite planes
@@ -51,8 +17,9 @@ typedef struct drawing {
     float least_depth[GN_WIDE], most_depth[GN_WIDE];
     gn_tally *tally;
     const gn_leaf *leaf;
-    bool even;    /* the caster lets the same share of the light pass everywhere: */
-    float passed; /* this one */
+    gn_region region; /* around the leaf */
+    bool even;        /* the caster lets the same share of the light pass everywhere: */
+    float passed;     /* this one */
 } drawing;
 
 static void prepare(drawing *restrict d, gn_tally *t, const gn_leaf *leaf)
@@ -82,11 +49,10 @@ static void prepare(drawing *restrict d, gn_tally *t, const gn_leaf *leaf)
 /* Takes some of a receiver's rays through a triangle that is not solid, and returns those that end.
  */
 static gn_rays dim(const drawing *d, gn_tally_packet *packet, int receiver, gn_rays met,
-                   const gn_v3 planes[3], unsigned triangle)
+                   const gn_v3 planes[3], unsigned lane, unsigned triangle)
 {
     gn_tally *t = d->tally;
     const int slot = packet->first + receiver;
-    const unsigned lane = (unsigned)receiver % GN_LANES;
     const bool first = !(gn_set_bits(&packet->dimmed, receiver) & 1);
     gn_set_add(&packet->dimmed, receiver, 1);
     gn_rays ended = 0;
@@ -109,17 +75,40 @@ static gn_rays dim(const drawing *d, gn_tally_packet *packet, int receiver, gn_r
     return ended;
 }
 
-/* The receivers from which a clear ray may reach the box around a triangle. */
-GN_INLINE gn_vmask may_reach(const drawing *d, unsigned triangle, gn_v3 at, gn_vf least)
+/* Pairs of a receiver and a triangle. The lanes hold either many of the one or many of the other.
+ */
+typedef struct pairs {
+    gn_v3 planes[3];
+    unsigned some, all; /* the triangle may meet a clear ray, or meets them all */
+} pairs;
+
+/* Adds the plane of edge `k`, whose middle lies at `offset` from the receiver. */
+GN_INLINE void add_plane(pairs *p, const gn_tally *t, int k, gn_v3 offset, gn_v3 run,
+                         gn_vmask behind, gn_vf least)
 {
-    const gn_extents *e = &d->leaf->extents;
-    const gn_vf near = gn_at_least(e->low[GN_HEIGHT][triangle] - at.z, 0),
-                far = e->high[GN_HEIGHT][triangle] - at.z;
-    const float *low = d->tally->low, *high = d->tally->high;
-    return (at.x + gn_min(least * near, least * far) <= e->high[GN_U][triangle]) &
-           (at.x + gn_max(high[0] * near, high[0] * far) >= e->low[GN_U][triangle]) &
-           (at.y + gn_min(low[1] * near, low[1] * far) <= e->high[GN_V][triangle]) &
-           (at.y + gn_max(high[1] * near, high[1] * far) >= e->low[GN_V][triangle]);
+    p->planes[k] = gn_v3_negate_where(behind, gn_v3_cross(offset, run));
+    const gn_vrange inside = gn_tally_products(t, p->planes[k], least);
+    p->some &= gn_bits(inside.high >= 0.0f);
+    p->all &= gn_bits(inside.low >= 0.0f);
+}
+
+GN_INLINE void keep_clear(gn_tally *t, int slot, gn_rays clear)
+{
+    t->clear[slot] = clear;
+    t->least_clear[slot] = t->least_from[clear ? __builtin_ctzll(clear) : GN_BEAM_RAYS];
+}
+
+/* Tests the clear rays of the pair in one lane, and returns whether any stays clear. */
+GN_INLINE bool draw_pair(const drawing *d, const pairs *p, unsigned lane, gn_tally_packet *packet,
+                         int receiver, unsigned triangle, bool solid)
+{
+    gn_tally *t = d->tally;
+    const int slot = packet->first + receiver;
+    gn_rays clear = t->clear[slot];
+    const gn_rays met = clear & gn_tally_rays_along(t, p->planes, 3, lane);
+    clear &= ~(solid || !met ? met : dim(d, packet, receiver, met, p->planes, lane, triangle));
+    keep_clear(t, slot, clear);
+    return clear != 0;
 }
 
 /* Draws one triangle onto the receivers from `i` on that are `open`, and returns those that stay
@@ -134,30 +123,20 @@ GN_INLINE unsigned draw_triangle(const drawing *d, unsigned triangle, gn_tally_p
                 depth = d->leaf->offset[triangle] -
                         gn_v3_dot(gn_function_of(d->leaf->normal, triangle), at);
     const gn_vmask behind = depth < d->most_depth[triangle];
-    unsigned some = open & gn_bits((depth > d->least_depth[triangle]) | behind) &
-                    gn_bits(may_reach(d, triangle, at, least)),
-             all = some;
-    if (!some)
+    pairs p;
+    p.some = p.all =
+        open & gn_bits((depth > d->least_depth[triangle]) | behind) &
+        gn_bits(gn_tally_may_reach(t, gn_region_at(&d->leaf->extents, triangle), at, least));
+    if (!p.some)
         return open;
-    gn_v3 planes[3];
 #pragma GCC unroll 3
-    for (int k = 0; k < 3; k++) {
-        planes[k] = gn_v3_negate_where(
-            behind, gn_v3_cross(gn_v3_sub(gn_function_of(d->middles[k], triangle), at),
-                                gn_function_of(d->runs[k], triangle)));
-        const gn_vrange inside = gn_tally_products(t, planes[k], least);
-        some &= gn_bits(inside.high >= 0.0f);
-        all &= gn_bits(inside.low >= 0.0f);
-    }
-    open &= solid ? ~all : ~0U;
-    GN_EACH_BIT (lane, some & open) {
-        gn_rays clear = t->clear[slot + lane];
-        const gn_rays met = clear & gn_tally_rays_along(t, planes, 3, lane);
-        clear &= ~(solid || !met ? met : dim(d, packet, i + (int)lane, met, planes, triangle));
-        t->clear[slot + lane] = clear;
-        t->least_clear[slot + lane] = t->least_from[clear ? __builtin_ctzll(clear) : GN_BEAM_RAYS];
-        open &= ~((unsigned)(clear == 0) << lane);
-    }
+    for (int k = 0; k < 3; k++)
+        add_plane(&p, t, k, gn_v3_sub(gn_function_of(d->middles[k], triangle), at),
+                  gn_function_of(d->runs[k], triangle), behind, least);
+    open &= solid ? ~p.all : ~0U;
+    GN_EACH_BIT (lane, p.some & open)
+        open &=
+            ~((unsigned)!draw_pair(d, &p, lane, packet, i + (int)lane, triangle, solid) << lane);
     return open;
 }
 
@@ -176,6 +155,64 @@ GN_INLINE void draw_packet(const drawing *d, gn_tally_packet *packet, unsigned t
     gn_tally_gather_rays(d->tally, packet);
 }
 
+/* Those of some rays that meet a triangle, where the lanes hold one receiver. */
+GN_INLINE gn_rays rays_met(const gn_tally *t, const pairs *p, gn_rays rays)
+{
+    gn_rays met = 0;
+    for (; rays; rays &= rays - 1) {
+        const int ray = __builtin_ctzll(rays);
+        const gn_vf u = gn_splat(t->drift[0][ray]), v = gn_splat(t->drift[1][ray]);
+        gn_vf products[3];
+        for (int k = 0; k < 3; k++)
+            products[k] = u * p->planes[k].x + v * p->planes[k].y + p->planes[k].z;
+        const gn_vmask inside = gn_min(products[2], gn_min(products[1], products[0])) >= 0.0f;
+        met |= (gn_rays)((gn_bits(inside) & p->some) != 0) << ray;
+    }
+    return met;
+}
+
+/* Takes a triangle in each lane. The packet's `rays` stay as they are, which is on the safe side.
+ */
+GN_INLINE void draw_single(const drawing *d, int slot, unsigned triangles, bool solid)
+{
+    gn_tally *t = d->tally;
+    gn_tally_packet *packet = &t->packets[t->packet_of_single[slot]];
+    const gn_v3 at = {gn_splat(t->at[0][slot]), gn_splat(t->at[1][slot]), gn_splat(t->at[2][slot])};
+    const gn_vf least = gn_splat(t->least_clear[slot]);
+    const gn_rays near =
+        t->clear[slot] & gn_tally_rays_through(t, &t->windows[GN_STREAM_WINDOWS + slot], d->region);
+    for (int i = 0; i < GN_WIDE; i += GN_LANES) {
+        const gn_vf depth =
+            gn_load(d->leaf->offset + i) - gn_v3_dot(gn_load3(d->leaf->normal, i), at);
+        const gn_vmask behind = depth < gn_load(d->most_depth + i);
+        pairs p;
+        p.some = p.all = triangles >> i & gn_bits((depth > gn_load(d->least_depth + i)) | behind);
+        if (!p.some)
+            continue;
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++)
+            add_plane(&p, t, k, gn_v3_sub(gn_load3(d->middles[k], i), at), gn_load3(d->runs[k], i),
+                      behind, least);
+        if (solid)
+            t->clear[slot] &= ~rays_met(t, &p, near);
+        else
+            GN_EACH_BIT (lane, p.some)
+                draw_pair(d, &p, lane, packet, slot - packet->first, i + lane, solid);
+    }
+    keep_clear(t, slot, t->clear[slot]);
+    gn_set hidden = {0};
+    gn_set_add(&hidden, slot - packet->first, t->clear[slot] == 0);
+    packet->open &= ~hidden;
+}
+
+GN_INLINE void draw(const drawing *d, const gn_overlap *overlap, bool solid)
+{
+    if (overlap->window < GN_STREAM_WINDOWS)
+        draw_packet(d, &d->tally->packets[overlap->window], overlap->some, solid);
+    else
+        draw_single(d, overlap->window - GN_STREAM_WINDOWS, overlap->some, solid);
+}
+
 void gn_tally_draw_leaf(gn_stream *stream, gn_leaf *leaf, const gn_window_list *list)
 {
     gn_tally *t = (gn_tally *)stream;
@@ -185,9 +222,10 @@ void gn_tally_draw_leaf(gn_stream *stream, gn_leaf *leaf, const gn_window_list *
         return;
     drawing d;
     prepare(&d, t, leaf);
+    d.region = gn_leaf_region(leaf);
     for (const gn_overlap *overlap = overlaps; overlap < overlaps + count; overlap++)
         if (leaf->caster->instance.solid)
-            draw_packet(&d, &t->packets[overlap->window], overlap->some, true);
+            draw(&d, overlap, true);
         else
-            draw_packet(&d, &t->packets[overlap->window], overlap->some, false);
+            draw(&d, overlap, false);
 }

@@ -8,6 +8,7 @@ void gn_tally_begin(gn_tally *t, const gn_caster_query *query, const float origi
     t->stream.windows = t->windows;
     t->stream.simplified = NULL;
     t->stream.narrow = gn_tally_narrow;
+    t->stream.split = gn_tally_split;
     t->stream.draw_leaf = gn_tally_draw_leaf;
     t->query = *query;
     t->query.nearest_first = true;
@@ -93,13 +94,8 @@ static void open_packet(gn_tally *restrict t, int index)
     packet->open = open;
     packet->dimmed = (gn_set){0};
     const gn_vf sides = gn_vrange_bounds(u, v), heights = gn_vrange_bounds(height, height);
-    t->windows[index] = (gn_window){.low = {sides[0], sides[2], heights[0]},
-                                    .high = {sides[1], sides[3], heights[1]},
-                                    .floor = heights[0],
-                                    .ceiling = heights[1],
-                                    .bottom = heights[0],
-                                    .top = FLT_MAX,
-                                    .per_w = 1};
+    t->windows[index] = gn_tally_window((const float[]){sides[0], sides[2], heights[0]},
+                                        (const float[]){sides[1], sides[3], heights[1]});
 }
 
 /* `passed` is NULL if all of every clear ray passes. */

@@ -4,14 +4,15 @@
 #include "shadow/scratch.h"
 
 enum {
-    SLOTS = 2048,     /* fragments that go through the directions together */
-    MOST_TRIALS = 24, /* of a group's clear sights */
+    SLOTS = GN_SINGLE_SLOTS, /* fragments that go through the directions together */
+    MOST_TRIALS = 24,        /* of a group's clear sights */
 };
 
 static gn_caster_query query_for(const gn_shadow_job *job, const gn_direction *direction)
 {
     gn_caster_query query = {job->list, job->fragments,
-                             .categories = GN_DRAW_CASTER | GN_DRAW_TRANSLUCENT_CASTER};
+                             .categories = GN_DRAW_CASTER | GN_DRAW_TRANSLUCENT_CASTER,
+                             .nearest_first = true};
     memcpy(query.light.direction, direction->to_light, sizeof direction->to_light);
     return query;
 }
@@ -34,6 +35,7 @@ static void sight_patches(const pass *p, gn_zbuffer *z, const gn_direction *dire
 {
     const gn_caster_query query = query_for(p->job, direction);
     gn_zbuffer_begin(z, &query, GN_ZBUFFER_CENTER);
+    gn_zbuffer_allow_singles(z);
     for (const gn_patch *patch = patches; patch < patches + count; patch++) {
         const float *to = direction->to_light, *normal = patch->normal;
         memset(sights + (patch->first - patches->first), GN_CLEAR_SIGHT, patch->padded);

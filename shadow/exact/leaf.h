@@ -6,6 +6,7 @@
 
 #define gn_leaf_place GN_FN(gn_leaf_place)
 #define gn_leaf_set_up GN_FN(gn_leaf_set_up)
+#define gn_leaf_region GN_FN(gn_leaf_region)
 
 _Static_assert((int)GN_LEAF_TRIANGLES == (int)GN_WIDE, "a leaf is set up in one go");
 
@@ -46,6 +47,9 @@ bool gn_leaf_place(gn_leaf *leaf, const gn_light_view *view, const gn_caster *ca
                    const gn_cluster *cluster, uint32_t first);
 
 void gn_leaf_set_up(gn_leaf *leaf, const gn_light_view *view);
+
+/* Around the triangles that may show. */
+gn_region gn_leaf_region(const gn_leaf *leaf);
 
 GN_INLINE gn_v3 gn_load3(const float (*arrays)[GN_WIDE], int i)
 {

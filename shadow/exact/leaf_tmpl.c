@@ -107,3 +107,18 @@ void gn_leaf_set_up(gn_leaf *restrict leaf, const gn_light_view *view)
                                    gn_load3(leaf->corners[(k + 2) % 3], i), turned, growth));
     }
 }
+
+gn_region gn_leaf_region(const gn_leaf *leaf)
+{
+    gn_vrange u = gn_vrange_empty(), v = u, heights = u;
+    for (int i = 0; i < GN_WIDE; i += GN_LANES) {
+        const gn_vmask shown = gn_lanes_of(leaf->shown >> i);
+        const gn_v3 low = gn_load3(leaf->extents.low, i), high = gn_load3(leaf->extents.high, i);
+        gn_vrange_include(&u, shown, low.x, high.x);
+        gn_vrange_include(&v, shown, low.y, high.y);
+        gn_vrange_include(&heights, shown, low.z, high.z);
+    }
+    const gn_vf sides = gn_vrange_bounds(u, v);
+    return (gn_region){{sides[0], sides[2], gn_lowest(heights.low)},
+                       {sides[1], sides[3], gn_highest(heights.high)}};
+}

@@ -26,6 +26,12 @@ struct gn_stream {
     /* Drops the windows whose result nothing within one of the extents could still change. */
     void (*narrow)(const gn_stream *stream, const gn_extents *extents, unsigned index,
                    gn_window_list *list);
+    /* Optional. Where triangles are much smaller than pixels, few of a window's receivers have a
+     * ray through any one box. Those can go on below it as *singles*, each with a window of its own
+     * that is a mere point. This takes windows out of `list`, and lists their singles for one of
+     * the extents. It is called again until it lists none. */
+    void (*split)(gn_stream *stream, const gn_extents *extents, unsigned index,
+                  gn_window_list *list, gn_window_list *singles);
     void (*draw_leaf)(gn_stream *stream, gn_leaf *leaf, const gn_window_list *list);
 };
 

@@ -6,6 +6,9 @@
 #define LEAST_SPLIT 40.0f
 #define SPLIT_OVERLAP 8.0f
 
+/* Added to the sine of a normal cone's angle, for the rounding of the faces' normals in a view. */
+#define CONE_MARGIN 0.01f
+
 /* One tree on its way into a view. */
 typedef struct walk {
     gn_stream *stream;
@@ -14,6 +17,9 @@ typedef struct walk {
     float margin;              /* how far rounding may move a box, in view space */
     const gn_caster *caster;   /* NULL in the tree of draws */
     const gn_cluster *cluster; /* while among its leaves */
+    /* In the mesh's space, the unit vector that culled faces point along; zero unless there are
+     * such faces and all rays are parallel. */
+    gn_float4 outwards;
 } walk;
 
 GN_INLINE gn_float4 row_of(const gn_matrix *m, int row)
@@ -117,6 +123,18 @@ GN_INLINE void prefetch_clusters(const gn_geometry *geometry, const gn_bvh_node 
 
 static void walk_child(const walk *w, uint32_t child, const gn_window_list *list);
 
+static void walk_singles(const walk *w, const gn_extents *extents, unsigned index, uint32_t child,
+                         gn_window_list *list)
+{
+    while (list->count > 0) {
+        gn_window_list singles;
+        w->stream->split(w->stream, extents, index, list, &singles);
+        if (singles.count == 0)
+            return;
+        walk_child(w, child, &singles);
+    }
+}
+
 static void walk_node(const walk *w, const gn_bvh_node *node, const gn_window_list *list)
 {
     gn_stream *stream = w->stream;
@@ -135,6 +153,8 @@ static void walk_node(const walk *w, const gn_bvh_node *node, const gn_window_li
         left &= ~(1u << next);
         gn_window_list own;
         select_windows(list, met, next, &own);
+        if (stream->split && !w->cluster)
+            walk_singles(w, &extents, next, node->children[next], &own);
         stream->narrow(stream, &extents, next, &own);
         if (own.count == 0)
             continue;
@@ -231,10 +251,19 @@ static void walk_choice(const walk *w, const gn_choice *choice, const gn_window_
         s->window->top = s->top;
 }
 
+/* Whether parallel rays would leave a closed mesh through every face of a cluster. */
+GN_INLINE bool is_culled(const walk *w, const gn_cluster *cluster)
+{
+    const gn_float4 axis = {cluster->axis[0], cluster->axis[1], cluster->axis[2]};
+    return gn_dot3(axis, w->outwards) > cluster->spread + CONE_MARGIN;
+}
+
 static void walk_cluster(const walk *outer, uint32_t index, const gn_window_list *list)
 {
     const gn_geometry *geometry = &outer->caster->instance.mesh->geometry;
     const gn_cluster *cluster = &geometry->clusters[index];
+    if (is_culled(outer, cluster))
+        return;
     gn_cluster_prefetch(geometry, cluster);
     gn_leaf leaf;
     if (cluster->triangle_count > GN_WIDE) {
@@ -264,8 +293,11 @@ static void walk_draw(gn_stream *stream, uint32_t draw, const gn_window_list *li
     caster.culled_sign = !instance->seen_from_outside || query->unseen ? 0
                          : instance->mirrored                          ? -1
                                                                        : 1;
-    const walk w = {stream, geometry->tree.items, caster.to_view, 2 * caster.margin,
-                    .caster = &caster};
+    walk w = {stream, geometry->tree.items, caster.to_view, 2 * caster.margin, .caster = &caster};
+    if (stream->view.per_distance == 0 && stream->view.widening == 0) {
+        const gn_float4 along = gn_cross3(row_of(&w.to_view, 0), row_of(&w.to_view, 1));
+        w.outwards = along * (caster.culled_sign / sqrtf(gn_dot3(along, along) + FLT_MIN));
+    }
     walk_child(&w, geometry->root, list);
 }
 

@@ -77,6 +77,22 @@ typedef struct gn_extents {
     _Alignas(64) float low[3][GN_WIDE], high[3][GN_WIDE];
 } gn_extents;
 
+/* Bounds on the u, v and height of something that rays can meet. */
+typedef struct gn_region {
+    float low[3], high[3];
+} gn_region;
+
+GN_INLINE gn_region gn_region_at(const gn_extents *e, unsigned index)
+{
+    return (gn_region){{e->low[GN_U][index], e->low[GN_V][index], e->low[GN_HEIGHT][index]},
+                       {e->high[GN_U][index], e->high[GN_V][index], e->high[GN_HEIGHT][index]}};
+}
+
+GN_INLINE float gn_region_area(const gn_region *r)
+{
+    return (r->high[GN_U] - r->low[GN_U]) * (r->high[GN_V] - r->low[GN_V]);
+}
+
 /* Whatever has a lower w reaches to infinity on the image plane. */
 #define GN_LEAST_W 1e-12f
 
@@ -135,6 +151,11 @@ typedef struct gn_window {
     float detail;          /* by how much a caster may be simplified, on the image plane, */
     float penumbra_detail; /* and by how much more, as a share of its penumbra's width */
 } gn_window;
+
+GN_INLINE float gn_window_area(const gn_window *window)
+{
+    return (window->high[GN_U] - window->low[GN_U]) * (window->high[GN_V] - window->low[GN_V]);
+}
 
 /* The most height by which a surface can step back from a window's receivers. */
 GN_INLINE float gn_window_step_back(const gn_window *window)

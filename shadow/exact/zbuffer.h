@@ -7,14 +7,18 @@
 #include "shadow/exact/stream.h"
 
 #define gn_zbuffer_begin GN_FN(gn_zbuffer_begin)
+#define gn_zbuffer_allow_singles GN_FN(gn_zbuffer_allow_singles)
 #define gn_zbuffer_add GN_FN(gn_zbuffer_add)
 #define gn_zbuffer_add_receivers GN_FN(gn_zbuffer_add_receivers)
 #define gn_zbuffer_draw GN_FN(gn_zbuffer_draw)
 #define gn_zbuffer_narrow GN_FN(gn_zbuffer_narrow)
+#define gn_zbuffer_split GN_FN(gn_zbuffer_split)
 #define gn_zbuffer_draw_leaf GN_FN(gn_zbuffer_draw_leaf)
 #define gn_zbuffer_load GN_FN(gn_zbuffer_load)
 
 enum { GN_ZBUFFER_PACKETS = GN_STREAM_WINDOWS, GN_ZBUFFER_SLOTS = 20480 };
+
+enum { GN_SINGLE_SLOTS = 4096 }; /* all that a z-buffer takes once it may make singles */
 
 /* Up to 128 receivers on one patch, in consecutive slots. */
 typedef struct gn_packet {
@@ -58,7 +62,8 @@ typedef struct gn_zbuffer {
     gn_lane_pattern pattern;
     int count, slots; /* in use */
     gn_packet packets[GN_ZBUFFER_PACKETS];
-    gn_window windows[GN_ZBUFFER_PACKETS];
+    gn_window windows[GN_ZBUFFER_PACKETS + GN_SINGLE_SLOTS]; /* the packets', then the singles' */
+    int16_t packet_of_single[GN_SINGLE_SLOTS];
     bool finished[GN_ZBUFFER_PACKETS];
     /* A box with less area than this may well fall between a packet's receivers; 0 without points.
      */
@@ -75,9 +80,13 @@ typedef struct gn_zbuffer {
 
 void gn_zbuffer_begin(gn_zbuffer *z, const gn_caster_query *query, gn_zbuffer_mode mode);
 
+/* For GN_ZBUFFER_CENTER, before any packet is added. The packets' `touched` then tells nothing. */
+void gn_zbuffer_allow_singles(gn_zbuffer *z);
+
 static inline bool gn_zbuffer_has_room(const gn_zbuffer *z, int packets, int slots)
 {
-    return z->count + packets <= GN_ZBUFFER_PACKETS && z->slots + slots <= GN_ZBUFFER_SLOTS;
+    return z->count + packets <= GN_ZBUFFER_PACKETS &&
+           z->slots + slots <= (z->stream.split ? GN_SINGLE_SLOTS : GN_ZBUFFER_SLOTS);
 }
 
 /* Whether a patch's packet can do without points. */
@@ -107,6 +116,8 @@ GN_INLINE gn_vf gn_zbuffer_light(const gn_zbuffer *z, const gn_packet *packet, i
 
 void gn_zbuffer_narrow(const gn_stream *stream, const gn_extents *extents, unsigned index,
                        gn_window_list *list);
+void gn_zbuffer_split(gn_stream *stream, const gn_extents *extents, unsigned index,
+                      gn_window_list *list, gn_window_list *singles);
 void gn_zbuffer_draw_leaf(gn_stream *stream, gn_leaf *leaf, const gn_window_list *list);
 
 /* Readies a packet that a caster has touched for tests of its single receivers. */

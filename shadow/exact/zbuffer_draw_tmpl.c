@@ -18,13 +18,8 @@ GN_INLINE int search_point_of(int receiver)
     return receiver % GN_WIDE + receiver / GN_WIDE * 3;
 }
 
-/* Bounds on the u, v and height of something that rays can meet. */
-typedef struct region {
-    float low[3], high[3];
-} region;
-
 /* Raises a region's top by as much as a surface can step back from a window's receivers. */
-GN_INLINE region raised(region r, const gn_window *window)
+GN_INLINE gn_region raised(gn_region r, const gn_window *window)
 {
     r.high[GN_HEIGHT] += gn_window_step_back(window);
     return r;
@@ -32,8 +27,8 @@ GN_INLINE region raised(region r, const gn_window *window)
 
 /* A bit for each receiver of a packet's row whose ray passes through a region. Once a search has
  * found a receiver hidden, only what lies below its lowest blocker counts. */
-GN_INLINE unsigned row_under(const gn_zbuffer *z, const gn_packet *packet, int row, const region *r,
-                             bool search)
+GN_INLINE unsigned row_under(const gn_zbuffer *z, const gn_packet *packet, int row,
+                             const gn_region *r, bool search)
 {
     unsigned under = 0;
     for (int i = 0; i < GN_WIDE; i += GN_LANES) {
@@ -62,7 +57,7 @@ GN_INLINE unsigned row_under(const gn_zbuffer *z, const gn_packet *packet, int r
 }
 
 /* The same for all of a packet's receivers that are `among` some. */
-GN_INLINE gn_set receivers_under(const gn_zbuffer *z, const gn_packet *packet, region r,
+GN_INLINE gn_set receivers_under(const gn_zbuffer *z, const gn_packet *packet, gn_region r,
                                  gn_set among, bool search)
 {
     uint64_t halves[2] = {0};
@@ -80,25 +75,76 @@ GN_INLINE gn_set undecided(const gn_packet *packet, bool search)
     return search ? packet->taken : packet->open;
 }
 
+/* A packet with more receivers than this under a box goes on as one. */
+enum { MOST_SINGLES = 24 };
+
+/* Returns the index of the single's window. Its `bottom` becomes FLT_MAX, above all
+ * casters, once a solid one hides the receiver. */
+GN_INLINE int32_t make_single(gn_zbuffer *z, int index, int receiver)
+{
+    const int slot = z->packets[index].first + receiver;
+    gn_window *window = &z->windows[GN_ZBUFFER_PACKETS + slot];
+    *window = z->windows[index];
+    for (int k = 0; k < 2; k++) {
+        window->low[k] = window->high[k] = z->at[k][slot];
+        window->slope[k] = 0;
+    }
+    window->floor = window->ceiling = z->at[GN_HEIGHT][slot];
+    window->bottom = z->at[GN_HEIGHT][slot] - gn_window_step_back(&z->windows[index]);
+    z->packet_of_single[slot] = (int16_t)index;
+    return GN_ZBUFFER_PACKETS + slot;
+}
+
+void gn_zbuffer_split(gn_stream *stream, const gn_extents *e, unsigned index, gn_window_list *list,
+                      gn_window_list *singles)
+{
+    gn_zbuffer *z = (gn_zbuffer *)stream;
+    const gn_region r = gn_region_at(e, index);
+    const float area = gn_region_area(&r);
+    int kept = 0, made = 0;
+    for (int i = 0, count = list->count; i < count; i++) {
+        const int32_t item = list->items[kept] = list->items[i];
+        bool keep = made + MOST_SINGLES > GN_STREAM_WINDOWS;
+        if (!keep && item >= GN_ZBUFFER_PACKETS) {
+            singles->items[made] = item;
+            made += z->windows[item].bottom < FLT_MAX;
+        } else if (keep || area >= z->areas[item]) {
+            keep = true;
+        } else {
+            const gn_packet *packet = &z->packets[item];
+            const gn_set under =
+                receivers_under(z, packet, raised(r, &z->windows[item]), packet->open, false);
+            keep = gn_set_count(under) > MOST_SINGLES;
+            GN_EACH_MEMBER (receiver, keep ? (gn_set){0} : under)
+                singles->items[made++] = make_single(z, item, receiver);
+        }
+        kept += keep;
+    }
+    list->count = kept;
+    singles->count = made;
+}
+
 void gn_zbuffer_narrow(const gn_stream *stream, const gn_extents *e, unsigned index,
                        gn_window_list *list)
 {
     const gn_zbuffer *z = (const gn_zbuffer *)stream;
-    const region r = {{e->low[GN_U][index], e->low[GN_V][index], e->low[GN_HEIGHT][index]},
-                      {e->high[GN_U][index], e->high[GN_V][index], e->high[GN_HEIGHT][index]}};
-    const float area = (r.high[GN_U] - r.low[GN_U]) * (r.high[GN_V] - r.low[GN_V]);
+    const gn_region r = gn_region_at(e, index);
+    const float area = gn_region_area(&r);
     const bool search = z->mode == GN_ZBUFFER_BLOCKER_SEARCH;
     int kept = 0;
     for (int i = 0, count = list->count; i < count; i++) {
-        const int32_t item = list->items[i];
+        const int32_t item = list->items[kept] = list->items[i];
         const gn_window *window = &z->windows[item];
+        if (item >= GN_ZBUFFER_PACKETS) {
+            kept += window->bottom < FLT_MAX;
+            continue;
+        }
         bool keep = !z->finished[item];
         const gn_packet *packet = &z->packets[item];
         if (search)
             keep &= e->low[GN_HEIGHT][index] <= window->top;
         else if (area < z->areas[item] && keep)
             keep = gn_set_any(receivers_under(z, packet, raised(r, window), packet->open, false));
-        list->items[kept] = item;
         kept += keep;
     }
     list->count = kept;
@@ -316,19 +362,21 @@ GN_INLINE gn_set draw_by_receivers(const drawing *d, gn_set wanted, bool solid, 
     return (gn_set)(gn_set_halves){hidden[0], hidden[1]};
 }
 
-static region region_of(const gn_leaf *leaf)
+/* The triangles that overlap a single's window are just those that its ray meets. */
+GN_INLINE void draw_single(gn_zbuffer *z, const gn_leaf *leaf, gn_overlap *overlap, bool solid)
 {
-    gn_vrange u = gn_vrange_empty(), v = u, heights = u;
-    for (int i = 0; i < GN_WIDE; i += GN_LANES) {
-        const gn_vmask shown = gn_lanes_of(leaf->shown >> i);
-        const gn_v3 low = gn_load3(leaf->extents.low, i), high = gn_load3(leaf->extents.high, i);
-        gn_vrange_include(&u, shown, low.x, high.x);
-        gn_vrange_include(&v, shown, low.y, high.y);
-        gn_vrange_include(&heights, shown, low.z, high.z);
+    const int slot = overlap->window - GN_ZBUFFER_PACKETS, index = z->packet_of_single[slot];
+    gn_packet *packet = &z->packets[index];
+    gn_set own = {0};
+    gn_set_add(&own, slot - packet->first, 1);
+    if (solid) {
+        z->windows[overlap->window].bottom = FLT_MAX;
+        packet->open &= ~own;
+        z->finished[index] = !gn_set_any(packet->open);
+    } else {
+        overlap->window = index;
+        draw_by_receivers(&(drawing){z, packet, leaf, overlap}, own & packet->open, false, false);
     }
-    const gn_vf sides = gn_vrange_bounds(u, v);
-    return (region){{sides[0], sides[2], gn_lowest(heights.low)},
-                    {sides[1], sides[3], gn_highest(heights.high)}};
 }
 
 GN_INLINE void draw_leaf(gn_zbuffer *z, const gn_leaf *leaf, gn_overlap *overlaps,
@@ -339,9 +387,13 @@ GN_INLINE void draw_leaf(gn_zbuffer *z, const gn_leaf *leaf, gn_overlap *overlap
     const gn_v3 passed =
         even ? gn_transmittance(z->query->list, instance, gn_splati(0), NULL) : (gn_v3){0};
     bool has_region = false;
-    region whole = {0};
+    gn_region whole = {0};
     for (gn_overlap *overlap = overlaps; overlap < overlaps + overlap_count; overlap++) {
         const int index = overlap->window;
+        if (!search && index >= GN_ZBUFFER_PACKETS) {
+            draw_single(z, leaf, overlap, solid);
+            continue;
+        }
         gn_packet *packet = &z->packets[index];
         const drawing d = {z, packet, leaf, overlap};
         if (solid && overlap->all) {
@@ -360,7 +412,7 @@ GN_INLINE void draw_leaf(gn_zbuffer *z, const gn_leaf *leaf, gn_overlap *overlap
         gn_set wanted = undecided(packet, search);
         const int count = __builtin_popcount(overlap->some);
         if (count > 2) {
-            whole = has_region ? whole : region_of(leaf);
+            whole = has_region ? whole : gn_leaf_region(leaf);
             has_region = true;
             wanted = receivers_under(z, packet, raised(whole, &z->windows[index]), wanted, search);
         }

@@ -16,11 +16,18 @@ void gn_zbuffer_begin(gn_zbuffer *z, const gn_caster_query *query, gn_zbuffer_mo
     z->stream.windows = z->windows;
     z->stream.simplified = NULL;
     z->stream.narrow = gn_zbuffer_narrow;
+    z->stream.split = NULL;
     z->stream.draw_leaf = gn_zbuffer_draw_leaf;
     z->query = query;
     z->mode = mode;
     z->pattern = gn_lane_pattern_of(gn_pattern_get(query->fragments->samples));
     z->count = z->slots = z->crossings.count = 0;
+}
+
+void gn_zbuffer_allow_singles(gn_zbuffer *z)
+{
+    GN_ASSERT(z->mode == GN_ZBUFFER_CENTER && z->count == 0);
+    z->stream.split = gn_zbuffer_split;
 }
 
 gn_packet *gn_zbuffer_add(gn_zbuffer *z, const gn_patch *patch, int padded, gn_set wanted,
@@ -95,11 +102,6 @@ GN_INLINE void project_points(gn_zbuffer *restrict z, const gn_packet *packet, g
     }
 }
 
-static float area_of(const gn_window *window)
-{
-    return (window->high[GN_U] - window->low[GN_U]) * (window->high[GN_V] - window->low[GN_V]);
-}
-
 void gn_zbuffer_load(gn_zbuffer *z, int index)
 {
     gn_packet *packet = &z->packets[index];
@@ -109,7 +111,7 @@ void gn_zbuffer_load(gn_zbuffer *z, int index)
         project_points(z, packet, NULL);
     }
     packet->touched = true;
-    z->areas[index] = area_of(window);
+    z->areas[index] = gn_window_area(window);
     if (z->mode != GN_ZBUFFER_BLOCKER_SEARCH)
         return;
     const float width = window->high[GN_U] - window->low[GN_U],
@@ -231,7 +233,7 @@ static void take(gn_zbuffer *z, int index, gn_set which)
             &fit, gn_splati(-1),
             gn_light_view_place(view, gn_receiver_corners(z->query->fragments, packet->patch)));
     gn_window_end(&z->windows[index], &fit, view, packet->patch);
-    z->areas[index] = packet->has_points ? area_of(&z->windows[index]) : 0;
+    z->areas[index] = packet->has_points ? gn_window_area(&z->windows[index]) : 0;
 }
 
 static void store_results(gn_zbuffer *z, int index)

@@ -99,6 +99,60 @@ static void awnings_stop_their_share(void **state)
     gn_scene_destroy(scene);
 }
 
+/* A level square at a height of 1, of `cells` times `cells` pairs of triangles. */
+static gn_scene *awning_of(size_t cells, float alpha)
+{
+    static const size_t CORNERS[6] = {0, 1, 2, 2, 1, 3};
+    const size_t count = 6 * cells * cells;
+    float(*positions)[3] = test_malloc(count * sizeof *positions);
+    for (size_t i = 0; i < count; i++) {
+        const size_t column = i / 6 % cells + CORNERS[i % 6] % 2,
+                     row = i / 6 / cells + CORNERS[i % 6] / 2;
+        gn_vec3_store(positions[i], (gn_vec3){2 * (double)column / (double)cells - 1, 1,
+                                              2 * (double)row / (double)cells - 1});
+    }
+    gn_material material = gn_material_default();
+    material.alpha = alpha;
+    material.alpha_mode = alpha < 1 ? GN_ALPHA_BLEND : GN_ALPHA_OPAQUE;
+    gn_scene *scene = gn_scene_create(NULL);
+    const gn_mesh_desc mesh = {.vertex_count = count, .positions = positions[0]};
+    const gn_part part = {gn_scene_add_mesh(scene, &mesh, NULL),
+                          gn_scene_add_material(scene, &material, NULL)};
+    assert_true(
+        gn_scene_add_object(scene, &(gn_object_desc){.parts = &part, .part_count = 1}, NULL));
+    test_free(positions);
+    return scene;
+}
+
+/* The points lie much farther apart than the fine triangles, and so go on as singles. */
+static void a_finely_meshed_awning_stops_as_much_as_a_plain_one(void **state)
+{
+    (void)state;
+    enum { POINTS = 600 };
+    gn_vec3 points[POINTS];
+    uint64_t seed = 1;
+    for (int i = 0; i < POINTS; i++) {
+        points[i].x = check_random(&seed, -1, 1);
+        points[i].y = check_random(&seed, 0.2, 0.9);
+        points[i].z = check_random(&seed, -1, 0);
+    }
+    const gn_sun_study study = {{.latitude = 20}, {2026, 5, 1}, {2026, 5, 10}, .step = 20};
+    for (int round = 0; round < 2; round++) {
+        float hours[2][POINTS];
+        for (int fine = 0; fine < 2; fine++) {
+            gn_scene *scene = awning_of(fine ? 150 : 1, round ? 0.5f : 1);
+            assert_true(gn_measure_sun_hours(renderer, &(gn_frame_desc){.scene = scene}, &study,
+                                             &(gn_sun_points){POINTS, points, NULL}, hours[fine],
+                                             NULL));
+            gn_scene_destroy(scene);
+        }
+        for (int i = 0; i < POINTS; i++) {
+            assert_true(hours[0][i] < 12); /* of a day of 13 */
+            assert_near(hours[1][i], hours[0][i], 0.001);
+        }
+    }
+}
+
 static void a_town_has_the_hours_that_rays_give(void **state)
 {
     (void)state;
@@ -152,6 +206,7 @@ int main(void)
         cmocka_unit_test(open_ground_has_the_length_of_the_day),
         cmocka_unit_test(a_street_has_the_sun_between_its_eaves),
         cmocka_unit_test(awnings_stop_their_share),
+        cmocka_unit_test(a_finely_meshed_awning_stops_as_much_as_a_plain_one),
         cmocka_unit_test(a_town_has_the_hours_that_rays_give),
         cmocka_unit_test(a_study_reports_its_progress_and_can_be_cancelled),
     };

@@ -316,6 +316,25 @@ static void the_occlusion_output_is_the_open_share_of_the_hemisphere(void **stat
     }
 }
 
+/* A pixel shows dozens of these triangles. Blended ones take another way than solid ones, even when
+ * they let nothing pass. */
+static void it_is_as_true_among_triangles_far_smaller_than_pixels(void **state)
+{
+    studio *s = *state;
+    for (int round = 0; round < 2; round++) {
+        studio_clear(s);
+        s->material = gn_material_default();
+        add_level_square(s, (gn_vec3){0, 0, 0}, 20);
+        s->material.alpha_mode = round ? GN_ALPHA_BLEND : GN_ALPHA_OPAQUE;
+        s->material.alpha = round ? 0.9999f : 1;
+        for (int i = 0; i < 4; i++)
+            add_ball(s, (gn_vec3){1.2 * i - 2, 0.6 + 0.3 * (i % 2), 0}, 0.55, 120);
+        const double error = judge_occlusion(s, draw(s, GN_OUTPUT_OCCLUSION), 1, 1);
+        if (error > 1)
+            fail_msg("round %d: error %g", round, error);
+    }
+}
+
 /* Surfaces this dark bounce next to nothing. */
 static void a_uniform_environment_lights_the_open_share_of_the_hemisphere(void **state)
 {
@@ -408,6 +427,7 @@ int main(void)
         studio_test(cut_outs_cast_only_their_solid_parts),
         studio_test(each_of_32_lights_has_its_own_shadow),
         studio_test(the_occlusion_output_is_the_open_share_of_the_hemisphere),
+        studio_test(it_is_as_true_among_triangles_far_smaller_than_pixels),
         studio_test(a_uniform_environment_lights_the_open_share_of_the_hemisphere),
         studio_test(triangles_and_positions_are_those_that_rays_meet),
         studio_test(amodal_masks_are_what_rays_meet_of_each_object),

@@ -295,6 +295,7 @@ static void draw_view(gn_probes *p, const gn_caster_query *query, gn_window_list
 void gn_probes_measure(gn_probes *p, int count, const gn_caster_query *query)
 {
     p->stream.windows = p->windows;
+    p->stream.split = NULL;
     p->stream.simplified = p->simplified;
     p->stream.narrow = narrow;
     p->stream.draw_leaf = meet_leaf;
