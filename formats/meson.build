@@ -3,6 +3,7 @@ sources += files(
   'allowed_folders.c',
   'file.c',
   'json.c',
+  'mesh_queue.c',
   'model.c',
   'model_formats.c',
   'path.c',

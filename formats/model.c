@@ -63,10 +63,10 @@ static bool read_file(gn_reader *reader)
         (reader->file.size > 0 || GN_READER_FAIL(reader, "the file is empty")) &&
         gn_read_any_format(reader) &&
         (reader->model->objects.count > 0 || GN_READER_FAIL(reader, "there is nothing to draw")) &&
-        gn_reader_finish_textures(reader, NULL, NULL) &&
-        make_solid_materials_opaque(reader, first_material, first_mesh);
+        gn_reader_finish(reader) && make_solid_materials_opaque(reader, first_material, first_mesh);
     if (!ok)
         gn_error_prefix(reader->err, "%s: ", reader->name);
+    gn_reader_release_meshes(reader);
     gn_reader_release_textures(reader);
     gn_file_close(&reader->file);
     return ok;

@@ -1,11 +1,8 @@
-/* What every reader may call: warnings, further files, meshes and objects. */
+/* What every reader may call: warnings, further files and objects. */
 #include "formats/reader.h"
 
 #include "base/vec.h"
 #include "formats/path.h"
-#include "scenes/mesh/editable.h"
-#include "scenes/mesh/lines.h"
-#include "scenes/mesh/points.h"
 
 #include <jansson.h>
 #include <stdarg.h>
@@ -55,84 +52,6 @@ bool gn_reader_note_file(gn_reader *reader, const gn_file *from, const char *nam
     return !gn_allowed_folders_find(&reader->allowed, (from ? from : &reader->file)->path, name,
                                     &found, NULL) ||
            note_once(reader, found.path, reader->err);
-}
-
-/* ---- Meshes --------------------------------------------------------------------------------- */
-
-typedef struct mesh_batch {
-    const gn_load_desc *options;
-    const gn_mesh_desc *descs;
-    const bool *deformable;
-    gn_mesh *meshes;
-    size_t largest_small_size; /* a mesh with more indices than this gets the whole team */
-    bool lines_are_edges;
-} mesh_batch;
-
-static size_t mesh_size(const gn_mesh_desc *desc)
-{
-    return desc->indices ? desc->index_count : desc->vertex_count;
-}
-
-static bool build_mesh(const mesh_batch *batch, size_t index, gn_team *team, gn_error *err)
-{
-    gn_mesh_desc desc = batch->descs[index];
-    if (desc.crease_angle == 0)
-        desc.crease_angle = batch->options->crease_angle;
-    if (desc.radius == 0)
-        desc.radius = batch->options->point_radius;
-    uint32_t *points = NULL;
-    if (batch->options->as_points && desc.primitive != GN_POINTS &&
-        !(points = gn_mesh_to_points(&desc, team, err)))
-        return false;
-    if (desc.radius == 0 && desc.primitive == GN_LINES)
-        desc.radius = gn_line_radius(&desc, batch->lines_are_edges);
-    desc.editable = batch->options->editable;
-    gn_mesh mesh;
-    const bool ok =
-        gn_mesh_make(&mesh, &desc, batch->deformable && batch->deformable[index], team, err);
-    if (ok)
-        batch->meshes[index] = mesh;
-    free(points);
-    return ok;
-}
-
-static void build_small_mesh(void *context, size_t index, int thread)
-{
-    (void)thread;
-    const mesh_batch *batch = context;
-    gn_team alone = gn_team_make(1);
-    if (mesh_size(&batch->descs[index]) <= batch->largest_small_size)
-        build_mesh(batch, index, &alone, NULL);
-}
-
-gn_id gn_reader_add_meshes(gn_reader *reader, const gn_mesh_desc *descs, const bool *deformable,
-                           size_t count, size_t *failed)
-{
-    gn_scene *scene = reader->scene;
-    const size_t first = scene->meshes.count;
-    *failed = 0;
-    if (!GN_RESERVE(&scene->meshes, first + count + 1))
-        return GN_FAIL_MEMORY(reader->err);
-    mesh_batch batch = {reader->options,
-                        descs,
-                        deformable,
-                        scene->meshes.items + first,
-                        0,
-                        gn_lines_are_edges(descs, count)};
-    memset(batch.meshes, 0, count * sizeof *batch.meshes);
-    scene->meshes.count += count;
-
-    for (size_t i = 0; i < count; i++)
-        batch.largest_small_size += mesh_size(&descs[i]);
-    batch.largest_small_size /= 2 * (size_t)scene->team.threads;
-    gn_parallel(&scene->team, count, build_small_mesh, &batch);
-
-    /* The large ones remain, and any that failed, which now fail in order and say why. */
-    for (; *failed < count; ++*failed)
-        if (!batch.meshes[*failed].geometry.positions &&
-            !build_mesh(&batch, *failed, &scene->team, reader->err))
-            return 0;
-    return (gn_id)first + 1;
 }
 
 /* ---- Objects -------------------------------------------------------------------------------- */

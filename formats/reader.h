@@ -2,12 +2,14 @@
  * objects to the model. When it fails it releases only its own scratch. */
 #pragma once
 
+#include "base/allocations.h"
 #include "base/error.h"
 #include "formats/allowed_folders.h"
 #include "formats/file.h"
 #include "formats/model.h"
+#include "scenes/mesh/file_order.h"
 
-/* An image in a file, or else in memory that lasts until gn_reader_finish_textures. */
+/* An image in a file, or else in memory that lasts until gn_reader_finish. */
 typedef struct gn_image_source {
     const char *name; /* as the model spells it; for bytes, what to call them in a message */
     gn_bytes bytes;
@@ -39,11 +41,17 @@ typedef struct gn_reader {
     const char *usual_variant; /* see gn_model_load */
     gn_scene *scene;           /* its `team` is there for parallel loops */
     gn_model *model;
-    gn_error *err; /* never NULL */
+    gn_error *err;   /* never NULL */
+    size_t bad_mesh; /* the place in the queue, from 1, of the mesh that `err` is about; or 0 */
 
     /* The rest is private to the functions below. */
     gn_allowed_folders allowed;
     const char *name; /* of the model as the user gave it, also while reading a converted copy */
+    struct {
+        GN_ARRAY(gn_mesh_desc) descs;
+        GN_ARRAY(struct gn_queued_mesh) entries; /* one for each of those */
+        gn_allocations blocks;
+    } meshes;
     GN_ARRAY(struct gn_queued_texture) queue;
     struct json_t *queued; /* maps a request to its texture */
     struct json_t *noted;  /* its keys are the paths that have been added to the scene's files */
@@ -71,23 +79,27 @@ bool gn_reader_note_file(gn_reader *reader, const gn_file *from, const char *nam
  * format is a warning, and the materials do without it. A corrupt one is an error. */
 gn_id gn_reader_texture(gn_reader *reader, const gn_texture_request *request);
 
-/* Work that leaves the scene's materials and textures alone. It may use the scene's team. */
-typedef bool gn_reader_task(void *context);
+/* The id of a mesh that is built later, with the options' crease angle and point radius if it has
+ * none; 0 when memory runs out. Its arrays must last until then. This empties `file_order`. */
+gn_id gn_reader_mesh(gn_reader *reader, const gn_mesh_desc *desc, bool deformable,
+                     gn_file_order *file_order);
+gn_id gn_reader_next_mesh(const gn_reader *reader);
 
-/* Decodes the queue in parallel, once the model has its parts. Their meshes may still be built
- * `meanwhile`, which is optional. A reader need not call it if its images are files. */
-bool gn_reader_finish_textures(gn_reader *reader, gn_reader_task *meanwhile, void *context);
+/* Takes over an array of a queued mesh, or NULL. If memory runs out, it is freed at once. */
+bool gn_reader_keep(gn_reader *reader, void *block);
+
+/* Once the model has its parts, builds the queued meshes and meanwhile decodes the queued textures.
+ * A reader calls it only if it needs the results, or if they come from memory of its own. */
+bool gn_reader_finish(gn_reader *reader);
+
+/* The half of that which leaves the materials and textures alone. */
+bool gn_reader_build_meshes(gn_reader *reader);
+void gn_reader_release_meshes(gn_reader *reader);
 void gn_reader_release_textures(gn_reader *reader);
 
 /* For formats that do not say how a colour map's alpha is meant: makes the material a cut-out if
  * that alpha is mostly clear or solid. The textures have been decoded. */
 void gn_choose_cutout(const gn_scene *scene, gn_material *material);
-
-/* Builds meshes in parallel and adds them to the scene, with the options' crease angle and point
- * radius where they have none. Returns the first of their consecutive ids, or else 0 with the index
- * of the first bad one in `*failed`. `deformable` may be NULL for none. */
-gn_id gn_reader_add_meshes(gn_reader *reader, const gn_mesh_desc *descs, const bool *deformable,
-                           size_t count, size_t *failed);
 
 /* Adds an object to the model. Without a name it takes the file's; the default transform is the
  * identity. */

@@ -368,18 +368,17 @@ static void replace_copies(gn_reader *reader)
 
 typedef struct decoding {
     gn_reader *reader;
-    gn_reader_task *task;
-    void *context;
-    bool task_failed;
+    bool meshes_failed;
 } decoding;
 
-/* The task comes after the slowest texture. */
+/* Building the meshes is one more job, after the slowest texture. It has the scene's team to
+ * itself, and the other jobs fill the gaps in which only one of those threads is busy. */
 static void decode_job(void *context, size_t index, int thread)
 {
     (void)thread;
     decoding *d = context;
     if (index == 1)
-        d->task_failed = d->task && !d->task(d->context);
+        d->meshes_failed = !gn_reader_build_meshes(d->reader);
     else
         decode_entry(d->reader, &d->reader->queue.items[index - (index > 1)]);
 }
@@ -389,15 +388,15 @@ static int compare_ids(const void *left, const void *right)
     return compare_with_id(&((const entry *)left)->id, right);
 }
 
-static bool decode_all(gn_reader *reader, gn_reader_task *task, void *context)
+static bool decode_all(gn_reader *reader)
 {
     qsort(reader->queue.items, reader->queue.count, sizeof(entry), slowest_first);
     find_copies(reader);
-    decoding d = {reader, task, context, false};
-    gn_team team = gn_team_make(reader->scene->team.threads); /* the scene's is left to the task */
+    decoding d = {.reader = reader};
+    gn_team team = gn_team_make(reader->scene->team.threads);
     gn_parallel(&team, 1 + reader->queue.count, decode_job, &d);
     gn_team_release(&team);
-    if (d.task_failed)
+    if (d.meshes_failed)
         return false;
     GN_EACH (const entry, e, &reader->queue)
         if (e->failed)
@@ -407,17 +406,17 @@ static bool decode_all(gn_reader *reader, gn_reader_task *task, void *context)
     return true;
 }
 
-bool gn_reader_finish_textures(gn_reader *reader, gn_reader_task *meanwhile, void *context)
+bool gn_reader_finish(gn_reader *reader)
 {
     if (reader->queue.count == 0)
-        return !meanwhile || meanwhile(context);
+        return gn_reader_build_meshes(reader);
     mark_used(reader);
     if (!open_images(reader))
         return false;
     drop_absent_maps(reader);
     if (reader->options->color_maps_only)
         skip_all_but_colors(reader);
-    if (!decode_all(reader, meanwhile, context))
+    if (!decode_all(reader))
         return false;
     drop_replaced_colors(reader);
     replace_copies(reader);

@@ -287,8 +287,7 @@ bool gn_read_3mf(gn_reader *reader)
         ok = loader.contents || GN_FAIL_MEMORY(reader->err);
     }
     /* The queued textures are decoded now, while their files are in memory. */
-    ok = ok && parse_documents(&loader) && build(&loader) &&
-         gn_reader_finish_textures(reader, NULL, NULL);
+    ok = ok && parse_documents(&loader) && build(&loader) && gn_reader_finish(reader);
     release(&loader);
     return ok;
 }

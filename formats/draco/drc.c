@@ -61,9 +61,9 @@ static bool add_geometry(gn_reader *reader, const gn_draco_geometry *geometry)
         .index_count = geometry->index_count,
         .indices = geometry->indices,
     };
-    size_t failed;
-    gn_part part = {.mesh = gn_reader_add_meshes(reader, &mesh, NULL, 1, &failed)};
-    free(colors);
+    if (!gn_reader_keep(reader, colors))
+        return false;
+    gn_part part = {.mesh = gn_reader_mesh(reader, &mesh, false, &(gn_file_order){0})};
     if (!part.mesh)
         return false;
     gn_material material = gn_plain_material(given_colors ? 1 : GN_PLAIN_GREY);
@@ -79,7 +79,8 @@ bool gn_read_drc(gn_reader *reader)
     gn_draco_geometry geometry = {0};
     const gn_draco_status status =
         gn_draco_decode(reader->file.data, reader->file.size, &budget, &geometry);
-    const bool ok = gn_draco_check(status, reader->err) && add_geometry(reader, &geometry);
+    const bool ok = gn_draco_check(status, reader->err) && add_geometry(reader, &geometry) &&
+                    gn_reader_finish(reader);
     gn_draco_release(&geometry);
     return ok;
 }

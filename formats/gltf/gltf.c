@@ -95,10 +95,7 @@ static void release(gn_gltf *gltf)
     for (size_t i = 0; i < gltf->files.count; i++)
         gn_file_close(&gltf->files.items[i]);
     free(gltf->files.items);
-    free(gltf->mesh_descs.items);
-    free(gltf->mesh_deformable.items);
     free(gltf->mesh_primitives.items);
-    free(gltf->mesh_starts.items);
     gn_gltf_release_draco(gltf);
     json_decref(gltf->mesh_ids);
     json_decref(gltf->file_indices);

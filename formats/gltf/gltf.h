@@ -59,12 +59,8 @@ struct gn_gltf {
     struct gn_gltf_draco_stream *draco_streams; /* one for each buffer view; NULL without Draco */
     size_t draco_stream_count;
 
-    /* Meshes wait in these four parallel arrays, so that they can be built side by side. */
-    GN_ARRAY(gn_mesh_desc) mesh_descs;
-    GN_ARRAY(bool) mesh_deformable;
-    GN_ARRAY(gn_gltf_value) mesh_primitives; /* for messages */
-    GN_ARRAY(uint32_t) mesh_starts;          /* how many triangles come before each in the file */
-    uint32_t *triangles_before; /* the same for each of the file's meshes; made when first needed */
+    GN_ARRAY(gn_gltf_value) mesh_primitives; /* of each queued mesh, for messages */
+    uint32_t *triangles_before; /* each of the file's meshes; counted when first needed */
     json_t *mesh_ids;           /* maps a primitive's accessors to its mesh's id */
 
     GN_ARRAY(gn_file) files; /* the external buffers that are open */
@@ -223,8 +219,8 @@ typedef GN_ARRAY(gn_part) gn_gltf_parts;
 /* Queues the primitives of a node's mesh and lists them in `parts`. The rig has been evaluated. */
 void gn_gltf_read_mesh(gn_gltf_value node, gn_gltf_parts *parts);
 
-/* Builds the queued meshes and adds them to the scene. */
-void gn_gltf_build_meshes(gn_gltf *gltf);
+/* Has the reader build the queued meshes and decode the textures. */
+void gn_gltf_finish_queues(gn_gltf *gltf);
 
 /* Adds a primitive's morph targets and skin to `deformer`, whose vertices are the primitive's from
  * `first` on. */

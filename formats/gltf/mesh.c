@@ -200,8 +200,9 @@ static void deform(gn_gltf_value node, gn_gltf_value primitive, size_t first, gn
 
 /* ---- Primitives ----------------------------------------------------------------------------- */
 
-/* Returns the id that the mesh will have once it is built, or 0 if the primitive draws nothing. */
-static gn_id queue_mesh(gn_gltf_value node, gn_gltf_value primitive,
+/* Returns the id that the mesh will have once it is built, or 0 if the primitive draws nothing.
+ * `start` is the number of triangles that come before it in the file. */
+static gn_id queue_mesh(gn_gltf_value node, gn_gltf_value primitive, uint32_t start,
                         const gn_gltf_material *material, bool deformed)
 {
     gn_gltf *gltf = node.gltf;
@@ -223,19 +224,23 @@ static gn_id queue_mesh(gn_gltf_value node, gn_gltf_value primitive,
         !gn_gltf_charge(primitive, desc.vertex_count, factor * BYTES_PER_VERTEX))
         return 0;
 
-    const gn_id id = (gn_id)(gltf->reader->scene->meshes.count + gltf->mesh_descs.count + 1);
+    const gn_id id = gn_reader_next_mesh(gltf->reader);
     read_attributes(attributes, material, first, animated, &desc);
     if (deformed)
         deform(node, primitive, first, id, &desc);
-    gn_gltf_allocated(gltf, GN_PUSH(&gltf->mesh_descs, desc) &&
-                                GN_PUSH(&gltf->mesh_deformable, animated) &&
+    if (gltf->failed)
+        return 0;
+    gn_file_order order = {0};
+    gn_gltf_allocated(gltf, gn_file_order_note(&order, 0, start) &&
+                                gn_reader_mesh(gltf->reader, &desc, animated, &order) &&
                                 GN_PUSH(&gltf->mesh_primitives, primitive));
+    free(order.items);
     return id;
 }
 
 /* Like queue_mesh, but primitives with the same accessors get the same mesh: nodes share meshes,
  * and exporters repeat a mesh for each material that it is drawn with. */
-static gn_id shared_mesh(gn_gltf_value node, gn_gltf_value primitive,
+static gn_id shared_mesh(gn_gltf_value node, gn_gltf_value primitive, uint32_t start,
                          const gn_gltf_material *material)
 {
     const gn_gltf_value attributes = gn_gltf_object(primitive, "attributes");
@@ -258,7 +263,7 @@ static gn_id shared_mesh(gn_gltf_value node, gn_gltf_value primitive,
     const json_t *cached = json_object_getn(ids, (const char *)key, sizeof key);
     if (cached)
         return (gn_id)json_integer_value(cached);
-    const gn_id id = queue_mesh(node, primitive, material, false);
+    const gn_id id = queue_mesh(node, primitive, start, material, false);
     gn_gltf_allocated(node.gltf, json_object_setn_new_nocheck(ids, (const char *)key, sizeof key,
                                                               json_integer(id)) == 0);
     return id;
@@ -277,29 +282,18 @@ void gn_gltf_read_mesh(gn_gltf_value node, gn_gltf_parts *parts)
     for (size_t i = 0; i < gn_gltf_count(primitives); i++) {
         const gn_gltf_value primitive = gn_gltf_at(primitives, i);
         const gn_gltf_material *material = gn_gltf_read_material(primitive);
-        const gn_id mesh = deformed ? queue_mesh(node, primitive, material, true)
-                                    : shared_mesh(node, primitive, material);
+        const gn_id mesh = deformed ? queue_mesh(node, primitive, start, material, true)
+                                    : shared_mesh(node, primitive, start, material);
         if (mesh)
             gn_gltf_allocated(gltf, GN_PUSH(parts, (gn_part){mesh, material->id}));
-        if (gltf->mesh_starts.count < gltf->mesh_descs.count) /* the mesh is a new one */
-            gn_gltf_allocated(gltf, GN_PUSH(&gltf->mesh_starts, start));
         start += count_triangles(gltf, primitive.json);
     }
 }
 
-void gn_gltf_build_meshes(gn_gltf *gltf)
+void gn_gltf_finish_queues(gn_gltf *gltf)
 {
-    if (gltf->failed || gltf->mesh_descs.count == 0)
+    if (gltf->failed || gn_reader_finish(gltf->reader))
         return;
-    size_t bad;
-    const gn_id first =
-        gn_reader_add_meshes(gltf->reader, gltf->mesh_descs.items, gltf->mesh_deformable.items,
-                             gltf->mesh_descs.count, &bad);
-    if (!first)
-        gn_gltf_check(gltf->mesh_primitives.items[bad], false);
-    for (size_t i = 0; first && i < gltf->mesh_descs.count; i++) {
-        gn_mesh *mesh = &gltf->reader->scene->meshes.items[first - 1 + i];
-        gn_gltf_allocated(gltf,
-                          gn_file_order_note(&mesh->file_order, 0, gltf->mesh_starts.items[i]));
-    }
+    const size_t bad = gltf->reader->bad_mesh;
+    gn_gltf_check(bad ? gltf->mesh_primitives.items[bad - 1] : gltf->root, false);
 }

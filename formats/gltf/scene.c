@@ -138,13 +138,6 @@ static void check_finite(gn_gltf_value source)
             gn_gltf_fail(source, GN_ERR_INPUT, "its transform overflows");
 }
 
-static bool build_meshes(void *context)
-{
-    gn_gltf *gltf = context;
-    gn_gltf_build_meshes(gltf);
-    return !gltf->failed;
-}
-
 void gn_gltf_read_scene(gn_gltf *gltf)
 {
     const gn_gltf_value nodes = gn_gltf_list(gltf, "nodes");
@@ -161,7 +154,6 @@ void gn_gltf_read_scene(gn_gltf *gltf)
         gn_gltf_read_light(node);
     }
     free(parts.items);
-    if (!gltf->failed)
-        gn_gltf_check(gltf->root, gn_reader_finish_textures(gltf->reader, build_meshes, gltf));
+    gn_gltf_finish_queues(gltf);
     gn_gltf_read_cameras(gltf, shown);
 }

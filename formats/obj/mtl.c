@@ -163,7 +163,7 @@ static void give_glass_volume(gn_reader *reader)
 
 bool gn_mtl_finish(const gn_mtl *mtl, gn_reader *reader)
 {
-    if (!gn_reader_finish_textures(reader, NULL, NULL))
+    if (!gn_reader_finish(reader))
         return false;
     gn_scene *scene = reader->scene;
     /* Where every material has "d 0", the exporter took d for transparency. */

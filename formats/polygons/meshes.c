@@ -16,7 +16,7 @@ typedef struct part {
     const piece *pieces;
     size_t piece_count;
     gn_indexed_mesh mesh;     /* empty if the face set has no indices, and so is used as it is */
-    gn_file_order file_order; /* until the mesh has been built and takes it */
+    gn_file_order file_order; /* until the mesh is queued */
 } part;
 
 typedef struct builder {
@@ -299,18 +299,30 @@ static bool choose_materials(const builder *b, gn_id first_mesh, gn_part *parts)
     return ok;
 }
 
+/* The reader takes over their arrays: the parts' own, or else the set's tables. */
+static bool queue_meshes(const builder *b)
+{
+    bool ok = true;
+    for (gn_vertex_attribute a = 0; a < GN_ATTR_COUNT; a++) {
+        ok &= gn_reader_keep(b->reader, b->faces->tables[a].values);
+        b->faces->tables[a].values = NULL;
+    }
+    for (size_t i = 0; ok && i < b->parts.count; i++) {
+        part *own = &b->parts.items[i];
+        ok = gn_reader_keep(b->reader, own->mesh.indices);
+        for (gn_vertex_attribute a = 0; a < GN_ATTR_COUNT; a++)
+            ok &= gn_reader_keep(b->reader, own->mesh.values[a]);
+        own->mesh = (gn_indexed_mesh){0};
+        ok = ok && gn_reader_mesh(b->reader, &b->descs.items[i], false, &own->file_order);
+    }
+    return ok;
+}
+
 static bool add_objects(const builder *b)
 {
-    size_t failed;
-    const gn_id first_mesh =
-        gn_reader_add_meshes(b->reader, b->descs.items, NULL, b->descs.count, &failed);
-    if (!first_mesh)
+    const gn_id first_mesh = gn_reader_next_mesh(b->reader);
+    if (!queue_meshes(b))
         return false;
-    for (size_t i = 0; i < b->parts.count; i++) {
-        b->reader->scene->meshes.items[first_mesh - 1 + i].file_order =
-            b->parts.items[i].file_order;
-        b->parts.items[i].file_order.items = NULL;
-    }
     gn_part *parts = gn_alloc(b->parts.count, sizeof *parts);
     bool ok = parts ? choose_materials(b, first_mesh, parts) : GN_FAIL_MEMORY(b->reader->err);
     for (size_t begin = 0, end = 0; ok && begin < b->parts.count; begin = end) {

@@ -199,14 +199,6 @@ double gn_rig_duration(const gn_rig *rig)
     return rig->duration;
 }
 
-void gn_allocations_release(gn_allocations *allocations)
-{
-    for (size_t i = 0; i < allocations->count; i++)
-        free(allocations->items[i]);
-    free(allocations->items);
-    *allocations = (gn_allocations){0};
-}
-
 void gn_rig_destroy(gn_rig *rig)
 {
     if (!rig)

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "base/allocations.h"
 #include "scenes/animation/rig.h"
 
 typedef struct gn_node {
@@ -77,9 +78,6 @@ typedef struct gn_camera_mount {
     double fov, ortho_height, target_distance;
 } gn_camera_mount;
 
-/* Blocks of memory that are freed together. */
-typedef GN_ARRAY(void *) gn_allocations;
-
 struct gn_rig {
     gn_node *nodes;
     GN_ARRAY(size_t) order; /* of the nodes, parents first */
@@ -98,8 +96,6 @@ struct gn_rig {
     double duration;            /* in seconds */
     double posed_at;            /* the time that the scene shows it at */
 };
-
-void gn_allocations_release(gn_allocations *allocations);
 
 /* Sets its target to the value at `seconds`; the first and last keys hold beyond their times. */
 void gn_channel_apply(const gn_channel *channel, double seconds);
