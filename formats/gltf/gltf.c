@@ -1,7 +1,6 @@
-/* The glTF reader's entry: the GLB container (section 4), the JSON, and the order of the work. */
+/* The glTF reader's entry: the GLB container (section 4), and the order of the work. */
 #include "formats/gltf/gltf.h"
 
-#include "formats/json.h"
 #include "formats/model_formats.h"
 #include "scenes/animation/timeline.h"
 
@@ -34,22 +33,6 @@ static bool split_glb(gn_gltf *gltf, gn_bytes *text)
         at += CHUNK_HEADER + chunk.size;
     }
     return text->data || GN_READER_FAIL(reader, "the GLB has no JSON chunk");
-}
-
-/* Every number becomes a real, so that 1.0 is as good an index as 1. */
-static json_t *parse(gn_reader *reader, gn_bytes text)
-{
-    text = gn_bytes_skip_bom(text);
-    while (text.size > 0 && text.data[text.size - 1] == 0)
-        text.size--;
-    json_error_t error;
-    json_t *root = gn_json_decode(text.data, text.size, JSON_ALLOW_NUL, &error);
-    if (!root && (!error.text[0] || json_error_code(&error) == json_error_out_of_memory))
-        (void)GN_FAIL_MEMORY(reader->err);
-    else if (!root)
-        gn_error_set(reader->err, GN_ERR_INPUT, "line %d, column %d: %s", error.line, error.column,
-                     error.text);
-    return root;
 }
 
 /* ---- The document --------------------------------------------------------------------------- */
@@ -95,6 +78,7 @@ static void release(gn_gltf *gltf)
     for (size_t i = 0; i < gltf->files.count; i++)
         gn_file_close(&gltf->files.items[i]);
     free(gltf->files.items);
+    free(gltf->base64_pieces.items);
     free(gltf->mesh_primitives.items);
     gn_gltf_release_draco(gltf);
     json_decref(gltf->mesh_ids);
@@ -109,9 +93,11 @@ bool gn_read_gltf(gn_reader *reader)
     gn_bytes text = gn_file_bytes(&reader->file);
     if (gn_bytes_start_with(text, "glTF") && !split_glb(&gltf, &text))
         return false;
-    json_t *root = parse(reader, text);
-    if (!root)
+    json_t *root = gn_gltf_parse(&gltf, text);
+    if (!root) {
+        release(&gltf);
         return false;
+    }
 
     gn_gltf_credit(&gltf, reader->file.size);
     gltf.root = (gn_gltf_value){.gltf = &gltf, .json = root};

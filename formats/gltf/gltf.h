@@ -42,7 +42,8 @@ typedef struct gn_gltf_material {
 struct gn_gltf {
     gn_reader *reader;
     gn_gltf_value root;
-    gn_bytes binary_chunk; /* of a GLB file */
+    gn_bytes binary_chunk;            /* of a GLB file */
+    GN_ARRAY(gn_bytes) base64_pieces; /* in the file; see document.c */
     bool failed;
 
     gn_rig *rig; /* built for every file, and kept if an animation plays */
@@ -69,6 +70,17 @@ struct gn_gltf {
     size_t bytes_read;       /* of the model and its external buffers */
     size_t budget;           /* bytes that may still be charged; see gn_gltf_charge */
 };
+
+/* ---- document.c ----------------------------------------------------------------------------- */
+
+#define GN_BASE64_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+
+/* `text` lies in the reader's file. NULL after a failure. */
+json_t *gn_gltf_parse(gn_gltf *gltf, gn_bytes text);
+
+/* The base64 that the parser has replaced by `mark`, after a data URI's comma; none if it has not.
+ */
+gn_bytes gn_gltf_cut_base64(const gn_gltf *gltf, const char *mark);
 
 /* ---- value.c: the JSON document, and failures ----------------------------------------------- */
 

@@ -4,6 +4,7 @@ sources += files(
   'buffer.c',
   'camera.c',
   'classic.c',
+  'document.c',
   'draco.c',
   'gltf.c',
   'light.c',

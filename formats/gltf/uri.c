@@ -7,20 +7,30 @@ static gn_bytes unescape(gn_gltf_value place, const char *text)
     return (gn_bytes){out, out ? gn_percent_decode(text, out) : 0};
 }
 
-/* Overwrites `text` with the decoded bytes. White space and padding are skipped. */
+/* White space and padding are skipped. */
 static gn_bytes decode_base64(gn_gltf_value place, gn_bytes text)
 {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    int8_t values[256];
+    int16_t values[256];
     memset(values, -1, sizeof values);
     for (int i = 0; i < 64; i++)
-        values[(uint8_t)digits[i]] = (int8_t)i;
+        values[(uint8_t)GN_BASE64_DIGITS[i]] = (int16_t)i;
 
-    uint8_t *out = (uint8_t *)text.data;
-    size_t size = 0;
+    uint8_t *out = gn_gltf_alloc(place, text.size / 4 + 1, 3);
+    if (!out)
+        return (gn_bytes){0};
+    size_t size = 0, i = 0;
+    /* Whole groups of four digits, as far as they go. */
+    for (const uint8_t *at = text.data; i + 4 <= text.size; i += 4, at += 4) {
+        const int32_t a = values[at[0]], b = values[at[1]], c = values[at[2]], d = values[at[3]];
+        if ((a | b | c | d) < 0)
+            break;
+        out[size++] = (uint8_t)(a << 2 | b >> 4);
+        out[size++] = (uint8_t)(b << 4 | c >> 2);
+        out[size++] = (uint8_t)(c << 6 | d);
+    }
     uint32_t bits = 0;
     int bit_count = 0;
-    for (size_t i = 0; i < text.size; i++) {
+    for (; i < text.size; i++) {
         const uint8_t c = text.data[i];
         if (values[c] >= 0) {
             bits = bits << 6 | (uint32_t)values[c];
@@ -42,12 +52,14 @@ gn_bytes gn_gltf_read_uri(gn_gltf_value place, const char *uri, const char **pat
     static const char mark[] = ";base64";
     const size_t mark_length = sizeof mark - 1;
     const char *comma = strncmp(uri, "data:", 5) == 0 ? strchr(uri, ',') : NULL;
-    const gn_bytes text = unescape(place, comma ? comma + 1 : uri);
+    const bool base64 = comma && (size_t)(comma - uri) >= mark_length &&
+                        memcmp(comma - mark_length, mark, mark_length) == 0;
+    gn_bytes text = base64 ? gn_gltf_cut_base64(place.gltf, comma + 1) : (gn_bytes){0};
+    if (!text.data)
+        text = unescape(place, comma ? comma + 1 : uri);
     *path = comma ? NULL : (const char *)text.data;
     if (!comma)
         return (gn_bytes){0};
-    const bool base64 =
-        (size_t)(comma - uri) >= mark_length && memcmp(comma - mark_length, mark, mark_length) == 0;
     return base64 ? decode_base64(place, text) : text;
 }
 

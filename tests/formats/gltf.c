@@ -85,13 +85,29 @@ static void uris_are_decoded(void **state)
     document *d = triangle();
     check_write_bytes("a b+ü%.bin", d->buffer, d->size);
     const char *const uris[] = {
-        "a%20b+%C3%bc%25.bin", "a b+ü%.bin",
-        "data:application/octet-stream;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA"};
+        "a%20b+%C3%bc%25.bin",
+        "a b+ü%.bin",
+        "data:application/octet-stream;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA",
+        "data:;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAAAA==",
+        "data:;base64,AAAAAAAAAAAAA\\nAAAAA%43APwAAAAAAAAAAAAAAAAAAgD8AAAAA",
+        "data:a\\/b;c=d;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA"};
     for (size_t i = 0; i < GN_COUNT(uris); i++) {
         check_write("model.GLTF", write_json(d, NODE "," MESH, uris[i]));
         expect_box(load_desc((gn_load_desc){.path = "model.GLTF"}), (gn_vec3){0},
                    (gn_vec3){1, 1, 0});
     }
+}
+
+static void data_uris_leave_messages_true(void **state)
+{
+    (void)state;
+    const gn_load_desc desc = {.path = "model.gltf"};
+    check_write("model.gltf", "{\"uri\": \"data:;base64,AAAAAAAAAAAAAAAA\", ?}");
+    expect_refusal(desc, GN_ERR_INPUT, "line 1, column 42");
+    check_write("model.gltf", write_json(triangle(), NODE "," MESH, "data:;base64,AAAAA#0"));
+    expect_refusal(desc, GN_ERR_INPUT, "not base64 at character 5");
+    check_write("model.gltf", write_json(triangle(), NODE "," MESH, "data:;base64,#0"));
+    expect_refusal(desc, GN_ERR_INPUT, "not base64 at character 0");
 }
 
 /* Of the triangles as seen from +Z, so that one wound the wrong way counts against it. */
@@ -406,6 +422,7 @@ int main(void)
         cmocka_unit_test(interleaved_and_sparse_data),
         cmocka_unit_test(compressed_views),
         cmocka_unit_test(uris_are_decoded),
+        cmocka_unit_test(data_uris_leave_messages_true),
         cmocka_unit_test(every_primitive_mode),
         cmocka_unit_test(nodes_compose_and_share_meshes),
         cmocka_unit_test(instances_apply_before_their_node),
