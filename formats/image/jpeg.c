@@ -1,6 +1,8 @@
 /* JPEG, through libjpeg-turbo's libjpeg interface, which reports errors by a long jump. */
 #include "formats/image/codec.h"
 
+#include "base/allocations.h"
+
 #include <setjmp.h>
 #include <stdio.h>
 
@@ -70,6 +72,42 @@ static void limit_scans(j_common_ptr common)
     }
 }
 
+/* A progressive file needs all of a component's coefficients in memory. The next two functions
+ * stand in for libjpeg's, so that those get huge pages, which spares a fifth of the time. */
+typedef struct block_array {
+    JDIMENSION width;
+    JDIMENSION zeroed_rows; /* the rest are untouched, in case the file is shorter than it claims */
+    JBLOCKROW rows[];
+} block_array;
+
+static jvirt_barray_ptr request_blocks(j_common_ptr common, int pool, boolean zeroed,
+                                       JDIMENSION width, JDIMENSION height, JDIMENSION most_rows)
+{
+    (void)zeroed, (void)most_rows;
+    block_array *array =
+        common->mem->alloc_small(common, pool, sizeof *array + height * sizeof(JBLOCKROW));
+    JBLOCKROW blocks = gn_alloc((size_t)width * height, sizeof(JBLOCK));
+    if (!blocks || !GN_PUSH((gn_allocations *)common->client_data, blocks)) {
+        free(blocks);
+        ERREXIT1(common, JERR_OUT_OF_MEMORY, 0);
+        return NULL;
+    }
+    *array = (block_array){.width = width};
+    for (size_t y = 0; y < height; y++)
+        array->rows[y] = blocks + y * width;
+    return (jvirt_barray_ptr)array;
+}
+
+static JBLOCKARRAY access_blocks(j_common_ptr common, jvirt_barray_ptr handle, JDIMENSION first,
+                                 JDIMENSION count, boolean writable)
+{
+    (void)common, (void)writable;
+    block_array *array = (block_array *)handle;
+    for (; array->zeroed_rows < first + count; array->zeroed_rows++)
+        memset(array->rows[array->zeroed_rows], 0, array->width * sizeof(JBLOCK));
+    return array->rows + first;
+}
+
 /* Adobe's CMYK, the only kind in use, stores the light that each ink lets through. */
 static void cmyk_to_rgba(uint8_t *row, int width)
 {
@@ -101,6 +139,8 @@ static bool try_decode(struct jpeg_decompress_struct *jpeg, error_handler *handl
         return false;
     jpeg_create_decompress(jpeg);
     jpeg->progress = &progress;
+    jpeg->mem->request_virt_barray = request_blocks;
+    jpeg->mem->access_virt_barray = access_blocks;
     jpeg_mem_src(jpeg, d->file.data, d->file.size);
     jpeg_read_header(jpeg, TRUE);
     if (!gn_decoder_begin(d, jpeg->image_width, jpeg->image_height, 4, GN_UINT8))
@@ -114,9 +154,12 @@ static bool try_decode(struct jpeg_decompress_struct *jpeg, error_handler *handl
 static bool decode(gn_decoder *d)
 {
     error_handler handler;
-    struct jpeg_decompress_struct jpeg = {.err = handle_errors(&handler, d->err)};
+    gn_allocations blocks = {0};
+    struct jpeg_decompress_struct jpeg = {.err = handle_errors(&handler, d->err),
+                                          .client_data = &blocks};
     const bool ok = try_decode(&jpeg, &handler, d);
     jpeg_destroy_decompress(&jpeg);
+    gn_allocations_release(&blocks);
     return ok;
 }
 
