@@ -371,16 +371,16 @@ typedef struct decoding {
     bool meshes_failed;
 } decoding;
 
-/* Building the meshes is one more job, after the slowest texture. It has the scene's team to
- * itself, and the other jobs fill the gaps in which only one of those threads is busy. */
+/* The first job builds the meshes, with the scene's team. The others fill the gaps in which only
+ * one of its threads is busy. */
 static void decode_job(void *context, size_t index, int thread)
 {
     (void)thread;
     decoding *d = context;
-    if (index == 1)
+    if (index == 0)
         d->meshes_failed = !gn_reader_build_meshes(d->reader);
     else
-        decode_entry(d->reader, &d->reader->queue.items[index - (index > 1)]);
+        decode_entry(d->reader, &d->reader->queue.items[index - 1]);
 }
 
 static int compare_ids(const void *left, const void *right)
