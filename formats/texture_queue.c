@@ -1,4 +1,5 @@
 /* A model's textures are queued while it is read, and those that it draws are decoded together. */
+#include "base/platform/processors.h"
 #include "formats/image/texture_file.h"
 #include "formats/reader.h"
 #include "scenes/texture/texture_edit.h"
@@ -371,8 +372,8 @@ typedef struct decoding {
     bool meshes_failed;
 } decoding;
 
-/* The first job builds the meshes, with the scene's team. The others fill the gaps in which only
- * one of its threads is busy. */
+/* The first job builds any meshes that are still queued, with the scene's team. The others fill the
+ * gaps in which only one of its threads is busy. */
 static void decode_job(void *context, size_t index, int thread)
 {
     (void)thread;
@@ -381,6 +382,20 @@ static void decode_job(void *context, size_t index, int thread)
         d->meshes_failed = !gn_reader_build_meshes(d->reader);
     else
         decode_entry(d->reader, &d->reader->queue.items[index - 1]);
+}
+
+/* Two teams at once would keep more processors busy than the scene may, unless it has them all. */
+static bool run_jobs(gn_reader *reader)
+{
+    gn_team *team = &reader->scene->team, second = gn_team_make(team->threads);
+    if (team->threads >= gn_processor_affinity())
+        team = &second;
+    else if (!gn_reader_build_meshes(reader))
+        return false;
+    decoding d = {.reader = reader};
+    gn_parallel(team, 1 + reader->queue.count, decode_job, &d);
+    gn_team_release(&second);
+    return !d.meshes_failed;
 }
 
 static int compare_ids(const void *left, const void *right)
@@ -392,11 +407,7 @@ static bool decode_all(gn_reader *reader)
 {
     qsort(reader->queue.items, reader->queue.count, sizeof(entry), slowest_first);
     find_copies(reader);
-    decoding d = {.reader = reader};
-    gn_team team = gn_team_make(reader->scene->team.threads);
-    gn_parallel(&team, 1 + reader->queue.count, decode_job, &d);
-    gn_team_release(&team);
-    if (d.meshes_failed)
+    if (!run_jobs(reader))
         return false;
     GN_EACH (const entry, e, &reader->queue)
         if (e->failed)

@@ -77,7 +77,7 @@ int gn_processor_quota(const char *membership, const char *mount)
     return least;
 }
 
-static int count_affinity(void)
+int gn_processor_affinity(void)
 {
     cpu_set_t sets[8192 / CPU_SETSIZE]; /* the most processors that Linux can be built for */
     return sched_getaffinity(0, sizeof sets, sets) == 0 ? CPU_COUNT_S(sizeof sets, sets) : 1;
@@ -94,7 +94,7 @@ static int count_environment(void)
 int gn_processor_count(void)
 {
     const int quota = gn_processor_quota("/proc/self/cgroup", "/sys/fs/cgroup");
-    const int affinity = count_affinity(), asked = count_environment();
+    const int affinity = gn_processor_affinity(), asked = count_environment();
     return GN_MIN(GN_MIN(affinity, quota), GN_MIN(asked, GN_MAX_THREADS));
 }
 
