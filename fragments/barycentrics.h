@@ -54,6 +54,23 @@ GN_INLINE int gn_patch_triangles(const gn_patch *patch, const gn_instance *insta
     return patch->padded / GN_LANES;
 }
 
+/* Prefetches the numbers of those triangles' vertices. It reads the patch's ids, so they should be
+ * prefetched earlier. */
+GN_INLINE void gn_patch_prefetch_triangles(const gn_patch *patch)
+{
+    enum { FRAGMENT_STEP = 3 }; /* neighbours mostly share cache lines */
+    const gn_geometry *geometry = &patch->instance->mesh->geometry;
+    const int32_t *ids =
+        patch->id ? (const int32_t *)&patch->id
+                  : patch->words +
+                        (ptrdiff_t)(patch->indexed ? GN_WORD_COUNT : GN_WORD_ID) * patch->padded;
+    const int count = patch->id ? 1 : patch->indexed ? GN_LANES : patch->padded;
+    for (int i = 0; geometry->corners && i < count; i += patch->indexed ? 1 : FRAGMENT_STEP) {
+        __builtin_prefetch(geometry->corners + (ids[i] - patch->instance->first_id));
+        __builtin_prefetch(geometry->bases + (ids[i] - patch->instance->first_id));
+    }
+}
+
 /* `per_x` and `per_y` are filled in only `with_changes`. */
 void gn_barycentrics_find(gn_barycentrics *bary, const gn_draw_list *list, const gn_patch *patch,
                           bool with_changes);

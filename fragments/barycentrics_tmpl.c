@@ -31,14 +31,15 @@ static void find_vertices(gn_barycentrics *restrict bary, const gn_instance *ins
 }
 
 /* Fetching the attributes now lets their cache misses overlap with those of the positions.
- * Neighbouring triangles mostly have neighbouring vertices, so some lanes can stand for the rest.
+ * Neighbouring triangles mostly have neighbouring vertices, so one corner of each can stand for the
+ * rest.
  */
 GN_INLINE void prefetch_attributes(const gn_barycentrics *bary, const gn_mesh *mesh, bool textured)
 {
     const float *normals = mesh->normals, *uvs = textured ? mesh->uvs[0] : NULL,
                 *tangents = textured ? mesh->tangents : NULL;
     for (int d = 0; bary->layout != GN_TRIANGLE_SINGLE && d < bary->triangle_vectors; d++)
-        for (int lane = 0; lane < GN_LANES; lane += 4) {
+        for (int lane = 0; lane < GN_LANES; lane++) {
             const size_t vertex = (uint32_t)bary->vertices[d][lane % 3][lane];
             if (normals)
                 __builtin_prefetch(normals + 3 * vertex);

@@ -22,6 +22,15 @@ GN_INLINE void gn_patch_prefetch(const gn_patch *patch, gn_word word)
         __builtin_prefetch(patch->words + (ptrdiff_t)word * patch->padded + i);
 }
 
+/* The same for all that tells which triangles the fragments lie on. */
+GN_INLINE void gn_patch_prefetch_ids(const gn_patch *patch)
+{
+    if (!patch->id)
+        gn_patch_prefetch(patch, GN_WORD_ID);
+    if (patch->indexed)
+        __builtin_prefetch(patch->words + (ptrdiff_t)GN_WORD_COUNT * patch->padded);
+}
+
 /* GN_WORD_POSITION for the centres of a block's pixels, which are numbered row after row. */
 GN_INLINE gn_vi gn_position_of_pixel(gn_vi pixel)
 {

@@ -323,12 +323,9 @@ GN_INLINE void prefetch_words(const gn_patch *patch)
 {
     gn_patch_prefetch(patch, GN_WORD_POSITION);
     gn_patch_prefetch(patch, GN_WORD_NEARNESS);
-    if (!patch->id)
-        gn_patch_prefetch(patch, GN_WORD_ID);
+    gn_patch_prefetch_ids(patch);
     if (patch->shaded && patch->shaded != patch->words)
         gn_prefetch(patch->shaded, patch->padded * sizeof *patch->shaded);
-    if (patch->indexed)
-        __builtin_prefetch(patch->words + (ptrdiff_t)GN_WORD_COUNT * patch->padded);
     if (gn_patch_lists_normals(patch))
         gn_prefetch(patch->words + gn_listed_normals_at(patch), sizeof(gn_v3));
 }
@@ -340,6 +337,8 @@ GN_INLINE void prefetch(const gn_patch *patch, size_t left)
         gn_prefetch(patch + 6, sizeof *patch);
     if (left > 2 && patch[2].words)
         prefetch_words(patch + 2);
+    if (left > 1 && (gn_patch_is_smooth(patch + 1) || patch[1].instance->mesh->uvs[0]))
+        gn_patch_prefetch_triangles(patch + 1);
     if (left > 2 && patch[2].instance != patch[1].instance)
         gn_prefetch(patch[2].instance, sizeof(gn_instance));
 }

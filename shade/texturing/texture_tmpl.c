@@ -183,14 +183,14 @@ void gn_taps_locate(gn_taps *restrict taps, const gn_texture *texture, const gn_
         add_level_taps(taps, texture, sampler, &f);
 }
 
-/* A load holds up what follows it and a prefetch does not, so many more misses overlap. Every other
- * lane is enough, since neighbours share cache lines. */
+/* A load holds up what follows it and a prefetch does not, so many more misses overlap. Neighbours
+ * mostly share cache lines, but leaving any out costs more than it saves. */
 GN_INLINE void prefetch(const gn_tap_row rows[2], ptrdiff_t v, const uint32_t *image)
 {
-    for (int lane = 0; lane < GN_LANES; lane += 2) {
-        __builtin_prefetch(image + rows[0].left[v * GN_LANES + lane]);
-        __builtin_prefetch(image + rows[1].left[v * GN_LANES + lane + 1]);
-    }
+    __asm__("" : "+r"(rows)); /* or the compiler spills the indices that a gather has just read */
+    for (int lane = 0; lane < GN_LANES; lane++)
+        for (int k = 0; k < 2; k++)
+            __builtin_prefetch(image + rows[k].left[v * GN_LANES + lane] + (lane + k) % 2);
 }
 
 void gn_taps_prefetch(const gn_taps *taps, const gn_texture *texture)

@@ -13,6 +13,8 @@ void gn_batch_draw(gn_batch *b, gn_zbuffer_mode mode)
             gn_patch_prefetch(entry[2].patch, GN_WORD_POSITION);
             gn_patch_prefetch(entry[2].patch, GN_WORD_NEARNESS);
             gn_patch_prefetch(entry[2].patch, GN_WORD_NORMAL);
+            if (entry[2].patch->terminator_offset > 0)
+                gn_patch_prefetch_ids(entry[2].patch);
         }
         if (gn_patch_has_outline(patch)) {
             gn_zbuffer_add(z, patch, patch->padded, gn_set_below(patch->count), false);
