@@ -192,7 +192,10 @@ float gn_chunk_simplify(gn_chunk *chunk, const gn_simplify_goal *goal)
         goal->at_any_error ? LARGEST_ERROR * GN_CHUNK_EXTENT : GN_MAX(LAST_ERROR * edge, 2 * error);
     const gn_isa isa = chunk->desc->isa ? chunk->desc->isa : gn_isa_best();
     pass p = {chunk, GN_FOR_ISA(isa, gn_rings_move), GN_MAX(FIRST_ERROR * edge, ERROR_STEP * error),
-              error, .rings = {chunk->positions.items, chunk->fans.items, chunk->triangles.items}};
+              error,
+              .rings = {.positions = chunk->positions.items,
+                        .fans = chunk->fans.items,
+                        .triangles = chunk->triangles.items}};
     while (p.allowed <= limit) {
         const uint32_t before = chunk->live_triangles;
         run_pass(&p);
