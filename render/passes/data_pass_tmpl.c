@@ -173,11 +173,16 @@ GN_INLINE void write_tile(const pass *p, size_t index, ptrdiff_t channels)
                                  ? gn_splati((int32_t)GN_NO_TRIANGLE)
                                  : (gn_vi)gn_splat(p->kind == GN_OUTPUT_OCCLUSION ? 1 : 0);
     size_t next = 0;
+    bool blank = false; /* `words` holds only the background */
     for (int top = pixels.top; top <= pixels.bottom; top += GN_BLOCK_HEIGHT) {
-        for (ptrdiff_t i = 0; i < GN_BLOCK_HEIGHT * pitch * channels; i += GN_LANES)
+        for (ptrdiff_t i = 0; !blank && i < GN_BLOCK_HEIGHT * pitch * channels; i += GN_LANES)
             gn_storei(words + i, background);
+        blank = true;
         for (; next < group->patches.count && group->patches.items[next].y == top; next++) {
             const gn_patch *patch = &group->patches.items[next];
+            if (next + 2 < group->patches.count && patch[2].words)
+                gn_prefetch(patch[2].words, sizeof(int32_t) * GN_WORD_COUNT * patch[2].padded);
+            blank = false;
             gn_v3 values[GN_PATCH_VECTORS];
             find_values(p, patch, group->first + patch->first, values);
             place_values(patch, values, channels, words + (patch->x - pixels.left) * channels,
