@@ -5,6 +5,28 @@
 
 #define gn_overlaps_find GN_FN(gn_overlaps_find)
 
+/* A window, and a bit for each of a leaf's triangles whose box its rays may meet. */
+typedef struct gn_near {
+    int window;
+    unsigned triangles;
+} gn_near;
+
+/* Gives those of the listed windows that have any such triangle, and returns their count. Most
+ * windows drop out, and in no pattern, so it does not branch on what it finds. */
+GN_INLINE int gn_near_find(const gn_stream *stream, const gn_leaf *leaf, float widening,
+                           const gn_window_list *list, gn_near *restrict near)
+{
+    int count = 0;
+    for (int i = 0; i < list->count; i++) {
+        const int window = list->items[i];
+        const unsigned triangles =
+            leaf->shown & gn_window_meets(&stream->windows[window], widening, &leaf->extents);
+        near[count] = (gn_near){window, triangles};
+        count += triangles != 0;
+    }
+    return count;
+}
+
 typedef struct gn_overlap {
     /* The `c` of each triangle's height, once it has stepped back from the camera for these
      * receivers. */

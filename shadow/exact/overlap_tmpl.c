@@ -57,25 +57,15 @@ GN_INLINE void judge(const gn_leaf *leaf, unsigned near, float widening, const g
     out->all = all & near;
 }
 
-/* Most windows drop out, and in no pattern, so neither step branches on what it finds. */
 GN_INLINE int find(const gn_stream *stream, gn_leaf *leaf, float widening,
                    const gn_window_list *list, gn_overlap *restrict overlaps)
 {
-    struct near {
-        int window;
-        unsigned triangles;
-    } near[GN_STREAM_WINDOWS];
-    int near_count = 0, count = 0;
-    for (int i = 0; i < list->count; i++) {
-        const int window = list->items[i];
-        const unsigned triangles =
-            leaf->shown & gn_window_meets(&stream->windows[window], widening, &leaf->extents);
-        near[near_count] = (struct near){window, triangles};
-        near_count += triangles != 0;
-    }
+    gn_near near[GN_STREAM_WINDOWS];
+    const int near_count = gn_near_find(stream, leaf, widening, list, near);
+    int count = 0;
     if (near_count > 0)
         gn_leaf_set_up(leaf, &stream->view);
-    for (const struct near *n = near; n < near + near_count; n++) {
+    for (const gn_near *n = near; n < near + near_count; n++) {
         overlaps[count].window = n->window;
         judge(leaf, n->triangles, widening, &stream->windows[n->window], &overlaps[count]);
         count += overlaps[count].some != 0;

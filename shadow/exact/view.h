@@ -171,21 +171,23 @@ GN_INLINE gn_vf gn_window_drift(const gn_window *window, float widening, const g
            widening;
 }
 
-/* A bit for each of the extents that a ray from the window may meet. */
+/* A bit for each of the extents that a ray from the window may meet. A tree of minima takes much
+ * less time than a chain of comparisons. */
 GN_INLINE unsigned gn_window_meets(const gn_window *window, float widening, const gn_extents *e)
 {
     unsigned met = 0;
     for (int i = 0; i < GN_WIDE; i += GN_LANES) {
-        gn_vmask meets = gn_load(e->high[GN_HEIGHT] + i) >= window->bottom;
-        const gn_vf drift = widening > 0 ? gn_window_drift(window, widening, e, i) : gn_splat(0);
+        gn_vf overlaps[2];
         for (int k = 0; k < 2; k++)
-            meets &= widening > 0 ? (gn_load(e->high[k] + i) + drift >= window->low[k]) &
-                                        (gn_load(e->low[k] + i) - drift <= window->high[k])
-                                  : (gn_load(e->high[k] + i) >= window->low[k]) &
-                                        (gn_load(e->low[k] + i) <= window->high[k]);
-        if (widening > 0)
-            meets &= gn_load(e->low[GN_HEIGHT] + i) <= window->top;
-        met |= gn_bits(meets) << i;
+            overlaps[k] = gn_min(gn_load(e->high[k] + i) - window->low[k],
+                                 window->high[k] - gn_load(e->low[k] + i));
+        gn_vf aside = gn_min(overlaps[0], overlaps[1]),
+              up = gn_load(e->high[GN_HEIGHT] + i) - window->bottom;
+        if (widening > 0) {
+            aside += gn_window_drift(window, widening, e, i);
+            up = gn_min(window->top - gn_load(e->low[GN_HEIGHT] + i), up);
+        }
+        met |= gn_bits(gn_min(aside, up) >= 0.0f) << i;
     }
     return met;
 }

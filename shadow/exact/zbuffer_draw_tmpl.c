@@ -333,6 +333,8 @@ GN_INLINE gn_set draw_by_receivers(const drawing *d, gn_set wanted, bool solid, 
         t.height.z = gn_load(d->overlap->at_origin + i);
         for (int half = 0; half < 2; half++) {
             uint64_t found = 0;
+            gn_vf heights[64 + 1]; /* for each receiver that is found, of its blockers */
+            int count = 0;
             for (uint64_t left = ((gn_set_halves)wanted)[half]; left; left &= left - 1) {
                 const int receiver = 64 * half + __builtin_ctzll(left),
                           slot = d->packet->first + receiver;
@@ -353,8 +355,16 @@ GN_INLINE gn_set draw_by_receivers(const drawing *d, gn_set wanted, bool solid, 
                 }
                 const unsigned bits = gn_bits(h.which) & some;
                 found |= left & -left & -(uint64_t)(bits != 0);
-                GN_EACH_BIT (lane, search ? bits : 0)
-                    z->blocker[slot] = GN_MIN(h.height[lane], z->blocker[slot]);
+                if (search)
+                    heights[count] =
+                        gn_select(h.which & gn_lanes_of(some), h.height, gn_splat(FLT_MAX));
+                count += bits != 0;
+            }
+            const gn_vf *next = heights;
+            for (uint64_t left = search ? found : 0; left; left &= left - 1) {
+                float *blocker = &z->blocker[d->packet->first + 64 * half + __builtin_ctzll(left)];
+                const float lowest = gn_lowest(*next++);
+                *blocker = GN_MIN(lowest, *blocker);
             }
             hidden[half] |= found;
         }

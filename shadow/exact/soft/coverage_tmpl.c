@@ -1,5 +1,6 @@
 #include "shadow/exact/soft/coverage.h"
 
+#include "shadow/exact/overlap.h"
 #include "shadow/exact/window.h"
 
 /* A caster that is well above a probe may be simplified by this share of its penumbra's width. That
@@ -84,26 +85,22 @@ static void meet_leaf(gn_stream *stream, gn_leaf *leaf, const gn_window_list *li
     gn_probes *p = (gn_probes *)stream;
     if (p->leaf_count == GN_KEPT_LEAVES)
         catch_all_up(p);
+    gn_near near[GN_STREAM_WINDOWS];
+    const int count = gn_near_find(stream, leaf, stream->view.widening, list, near);
+    if (count == 0)
+        return;
     gn_window_list full;
     int full_count = 0;
-    unsigned any = 0;
-    for (int i = 0; i < list->count; i++) {
-        gn_probe *probe = &p->items[list->items[i]];
-        const gn_window *window = &p->windows[list->items[i]];
-        const unsigned near =
-            leaf->shown & gn_window_meets(window, stream->view.widening, &leaf->extents);
+    for (const gn_near *n = near; n < near + count; n++) {
+        gn_probe *probe = &p->items[n->window];
         if (stream->raised > 0)
-            probe->grazed |= near & reaching_down(window, &leaf->extents);
-        probe->leaves[probe->leaf_count] = (uint32_t)p->leaf_count << GN_WIDE | near;
-        probe->leaf_count += near != 0;
-        probe->triangle_count += __builtin_popcount(near);
-        full.items[full_count] = list->items[i];
+            probe->grazed |= n->triangles & reaching_down(&p->windows[n->window], &leaf->extents);
+        probe->leaves[probe->leaf_count++] = (uint32_t)p->leaf_count << GN_WIDE | n->triangles;
+        probe->triangle_count += __builtin_popcount(n->triangles);
+        full.items[full_count] = n->window;
         full_count += (probe->leaf_count == GN_PROBE_LEAVES) |
                       (probe->triangle_count > GN_MASK_QUEUE - GN_WIDE);
-        any |= near;
     }
-    if (!any)
-        return;
     const gn_caster *caster = leaf->caster;
     struct gn_kept_leaf *kept = &p->leaves[p->leaf_count++];
     for (int k = 0; k < 3; k++)

@@ -380,24 +380,25 @@ static uint64_t take_draw(const gn_mask *m, gn_mask_queue *q, uint64_t triangles
     return same & triangles;
 }
 
-/* Draws solid triangles, with a row in each lane. Returns those that take any light. */
-GN_INLINE uint64_t draw_solid(gn_mask *m, const lines *l, int count, uint64_t triangles,
-                              bool beyond)
+/* Draws solid triangles, with a row in each lane. Lowers some lane of `lowest` to the height of
+ * each that takes any light. */
+GN_INLINE void draw_solid(gn_mask *m, const lines *l, int count, uint64_t triangles, bool beyond,
+                          gn_vf *lowest)
 {
     const pattern *p = m->pattern;
-    uint64_t blockers = 0;
     for (int v = 0; triangles && v < p->rows / GN_LANES; v++) {
         gn_vi open = m->open[v];
         if (!gn_any(open != 0))
             continue;
         for (uint64_t left = triangles & touching(l, count, v); left; left &= left - 1) {
-            const gn_vi hidden = open & inside(p, l, (unsigned)__builtin_ctzll(left), beyond, v);
+            const unsigned triangle = (unsigned)__builtin_ctzll(left);
+            const gn_vi hidden = open & inside(p, l, triangle, beyond, v);
             open ^= hidden;
-            blockers |= left & -left & -(uint64_t)gn_any(hidden != 0);
+            *lowest = gn_min(
+                gn_select(hidden != 0, gn_splat(l->lowest[triangle]), gn_splat(FLT_MAX)), *lowest);
         }
         m->open[v] = open;
     }
-    return blockers;
 }
 
 void gn_mask_draw(gn_mask *restrict m, gn_mask_queue *q)
@@ -406,15 +407,16 @@ void gn_mask_draw(gn_mask *restrict m, gn_mask_queue *q)
     l.shown = l.beyond = l.solid = 0;
     for (int i = 0; i < q->count; i += GN_LANES)
         find_lines(m, q, i, &l);
-    uint64_t blockers = draw_solid(m, &l, q->count, l.shown & l.solid & ~l.beyond, false);
-    blockers |= draw_solid(m, &l, q->count, l.shown & l.solid & l.beyond, true);
+    gn_vf lowest = gn_splat(m->lowest);
+    draw_solid(m, &l, q->count, l.shown & l.solid & ~l.beyond, false, &lowest);
+    draw_solid(m, &l, q->count, l.shown & l.solid & l.beyond, true, &lowest);
+    uint64_t blockers = 0;
     for (uint64_t left = l.shown & ~l.solid; left;) {
         const uint64_t own = take_draw(m, q, left);
         blockers |= draw_translucent(m, q, &l, own);
         left ^= own;
     }
-    gn_vf lowest = gn_splat(m->lowest);
-    for (int i = 0; i < q->count; i += GN_LANES)
+    for (int i = 0; blockers && i < q->count; i += GN_LANES)
         lowest =
             gn_min(gn_select(gn_lanes_of((unsigned)(blockers >> i)), gn_load(l.lowest + i), lowest),
                    lowest);
