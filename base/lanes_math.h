@@ -6,6 +6,9 @@
 
 #include <float.h>
 
+/* Four floats whatever the lanes: a row of a matrix, or a three-vector and a spare. */
+typedef float gn_float4 __attribute__((vector_size(16), aligned(4)));
+
 typedef struct gn_v3 {
     gn_vf x, y, z;
 } gn_v3;

@@ -72,6 +72,17 @@ static void aim_cones(gn_placed_draw *placed, const gn_view *view, int culled_si
     placed->cone_side = (float)culled_side;
 }
 
+static void aim_squares(gn_placed_draw *placed, const gn_view *view)
+{
+    const gn_transform to_view = gn_transform_mul(&view->transform, &placed->draw.transform);
+    const double half = placed->draw.geometry->point_radius;
+    const gn_vec3 right = gn_scale(gn_normalize(gn_transform_row(&to_view, 0)), half);
+    const gn_vec3 down = gn_scale(gn_normalize(gn_transform_row(&to_view, 1)), half);
+    for (int k = 0; k < 4; k++)
+        gn_vec3_store(placed->square[k],
+                      gn_step(gn_scale(right, k & 1 ? 1 : -1), down, k & 2 ? 1 : -1));
+}
+
 static void place_draw(gn_placed_draw *placed, const walk *w, uint32_t index)
 {
     gn_draw *draw = &placed->draw;
@@ -86,6 +97,8 @@ static void place_draw(gn_placed_draw *placed, const walk *w, uint32_t index)
     placed->cone_side = 0;
     if (culled_side && draw->geometry->cluster_count > 1)
         aim_cones(placed, w->view, culled_side);
+    if (draw->geometry->point_radius > 0)
+        aim_squares(placed, w->view);
 }
 
 /* Follows a child code of a mesh's tree through any choices, to a node or a cluster. */

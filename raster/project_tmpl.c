@@ -1,33 +1,31 @@
 /* Projects a cluster's vertices, culls its triangles, and hands the rest to the kernel for their
  * size. */
 #include "base/assert.h"
-#include "base/vec.h"
 #include "raster/alpha_test.h"
 #include "raster/triangles.h"
 
 /* Each point is drawn as a square of two triangles that faces the view. */
 typedef struct squares {
-    float positions[GN_CLUSTER_VERTICES * 3 + 4];
-    uint32_t corners[GN_CLUSTER_POINTS * 2 + GN_LANES];
+    float positions[(GN_CLUSTER_VERTICES + GN_LANES) * 3];
+    uint32_t corners[GN_CLUSTER_POINTS * 2];
 } squares;
 
+/* A square's corners are numbered row by row, and its triangles are 0, 1, 2 and 2, 1, 3. */
 static void make_squares(gn_draw_state *state, squares *out)
 {
-    const gn_transform to_view =
-        gn_transform_mul(&state->view->transform, &state->placed->draw.transform);
-    const double half = state->placed->draw.geometry->point_radius;
-    const gn_vec3 right = gn_scale(gn_normalize(gn_transform_row(&to_view, 0)), half);
-    const gn_vec3 down = gn_scale(gn_normalize(gn_transform_row(&to_view, 1)), half);
-    float offsets[4][3];
-    for (int k = 0; k < 4; k++)
-        gn_vec3_store(offsets[k], gn_step(gn_scale(right, k & 1 ? 1 : -1), down, k & 2 ? 1 : -1));
-    memset(out, 0, sizeof *out);
-    for (size_t i = 0; i < (size_t)state->vertex_count; i++) {
-        for (size_t k = 0; k < 12; k++)
-            out->positions[i * 12 + k] = state->positions[i * 3 + k % 3] + offsets[k / 3][k % 3];
-        out->corners[i * 2] = (uint32_t)i * 0x040404 + 0x020100;
-        out->corners[i * 2 + 1] = (uint32_t)i * 0x040404 + 0x030102;
+    gn_float4 offsets[3];
+    memcpy(offsets, state->placed->square, sizeof offsets);
+    gn_float4 *next = (gn_float4 *)out->positions;
+    for (const float *p = state->positions, *end = p + 3 * (size_t)state->vertex_count; p < end;
+         p += 3) {
+        *next++ = (gn_float4){p[0], p[1], p[2], p[0]} + offsets[0];
+        *next++ = (gn_float4){p[1], p[2], p[0], p[1]} + offsets[1];
+        *next++ = (gn_float4){p[2], p[0], p[1], p[2]} + offsets[2];
     }
+    memset(next, 0, sizeof(float[3 * GN_LANES])); /* the last vector reads on */
+    for (int i = 0; i < 2 * GN_CLUSTER_POINTS; i += GN_LANES)
+        gn_storei((int32_t *)out->corners + i,
+                  (gn_ramp(i) >> 1) * 0x040404 + 0x020100 + (gn_ramp(i) & 1) * 0x010002);
     state->positions = out->positions;
     state->corners = out->corners;
     state->vertex_count *= 4;

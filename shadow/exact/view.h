@@ -18,9 +18,6 @@ enum { GN_WIDE = GN_BVH_WIDTH };
 
 enum { GN_U, GN_V, GN_HEIGHT };
 
-/* A row of a matrix, or a three-vector and a spare. */
-typedef float gn_float4 __attribute__((vector_size(16), aligned(4)));
-
 GN_INLINE float gn_dot3(gn_float4 a, gn_float4 b)
 {
     const gn_float4 product = a * b;
