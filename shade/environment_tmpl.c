@@ -30,8 +30,11 @@ void gn_environment_diffuse(const gn_environment_light *environment, int vectors
     const int distinct = vectors > 1 && all_alike(normals, vectors) ? 1 : vectors;
     gn_panorama_point points[GN_PATCH_VECTORS];
     locate(environment, distinct, normals, points);
+    gn_panorama_quad quads[GN_PATCH_VECTORS];
     for (int v = 0; v < distinct; v++)
-        radiance[v] = gn_panorama_read(blurred, level, points[v], gn_splat(environment->intensity));
+        gn_panorama_find_quad(&quads[v], level, points[v]);
+    for (int v = 0; v < distinct; v++)
+        radiance[v] = gn_panorama_mix(blurred, &quads[v], gn_splat(environment->intensity));
     for (int v = distinct; v < vectors; v++)
         radiance[v] = radiance[0];
 }
@@ -43,17 +46,25 @@ void gn_environment_glossy(const gn_environment_light *environment, int vectors,
     const gn_panorama *blurred = &environment->map->blurred;
     gn_panorama_point points[GN_PATCH_VECTORS];
     locate(environment, vectors, directions, points);
+    gn_panorama_quad quads[GN_PATCH_VECTORS][2];
+    gn_vf rougher[GN_PATCH_VECTORS]; /* the second level's share */
+    bool mixed[GN_PATCH_VECTORS];
     for (int v = 0; v < vectors; v++) {
         const gn_vf place = gn_saturate(roughness[v]) * (float)GN_ROUGHEST_LEVEL;
-        const gn_vi level = gn_to_int(place);
-        const gn_vf rougher = place - gn_to_float(level);
-        radiance[v] = gn_panorama_read(blurred, gn_level_gather(blurred, level), points[v],
-                                       (1.0f - rougher) * environment->intensity);
-        if (!gn_any(rougher > 0.0f))
-            continue;
-        const gn_vi next = gn_mini(level + 1, gn_splati(GN_ROUGHEST_LEVEL));
+        const gn_vi level = gn_to_int(place),
+                    next = gn_mini(level + 1, gn_splati(GN_ROUGHEST_LEVEL));
+        rougher[v] = place - gn_to_float(level);
+        mixed[v] = gn_any(rougher[v] > 0.0f);
+        gn_panorama_find_quad(&quads[v][0], gn_level_gather(blurred, level), points[v]);
+        if (mixed[v])
+            gn_panorama_find_quad(&quads[v][1], gn_level_gather(blurred, next), points[v]);
+    }
+    for (int v = 0; v < vectors; v++) {
         radiance[v] =
-            gn_v3_add(radiance[v], gn_panorama_read(blurred, gn_level_gather(blurred, next),
-                                                    points[v], rougher * environment->intensity));
+            gn_panorama_mix(blurred, &quads[v][0], (1.0f - rougher[v]) * environment->intensity);
+        if (mixed[v])
+            radiance[v] =
+                gn_v3_add(radiance[v], gn_panorama_mix(blurred, &quads[v][1],
+                                                       rougher[v] * environment->intensity));
     }
 }

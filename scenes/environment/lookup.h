@@ -50,20 +50,34 @@ GN_INLINE gn_v3 gn_texel_accumulate(gn_v3 sum, gn_vi texel, gn_vf weight)
     return gn_v3_step(sum, mantissas, weight * power);
 }
 
-/* Bilinear, and multiplied by `factor`. */
-GN_INLINE gn_v3 gn_panorama_read(const gn_panorama *panorama, gn_level_lanes level,
-                                 gn_panorama_point at, gn_vf factor)
+/* The four texels of a bilinear read. */
+typedef struct gn_panorama_quad {
+    int32_t above[GN_LANES], below[GN_LANES]; /* the numbers of the left two */
+    gn_vf right, lower;                       /* the weights of that column and that row */
+} gn_panorama_quad;
+
+GN_INLINE void gn_panorama_find_quad(gn_panorama_quad *quad, gn_level_lanes level,
+                                     gn_panorama_point at)
 {
     const gn_vf x = at.u * gn_to_float(level.width) + 0.5f,
                 y = at.v * gn_to_float(level.height) + 0.5f;
     const gn_vi column = gn_to_int(x), row = gn_to_int(y);
     const gn_vi index = level.first + row * level.pitch + column;
-    gn_vi above[2], below[2];
-    gn_gather2(panorama->texels, index, above);
-    gn_gather2(panorama->texels, index + level.pitch, below);
+    gn_storei(quad->above, index);
+    gn_storei(quad->below, index + level.pitch);
+    quad->right = x - gn_to_float(column);
+    quad->lower = y - gn_to_float(row);
+}
 
-    const gn_vf right = x - gn_to_float(column), left = 1.0f - right;
-    const gn_vf lower = y - gn_to_float(row), upper = 1.0f - lower;
+/* The mix of the texels, multiplied by `factor`. It is quickest for a quad that was found in an
+ * earlier loop. */
+GN_INLINE gn_v3 gn_panorama_mix(const gn_panorama *panorama, const gn_panorama_quad *quad,
+                                gn_vf factor)
+{
+    gn_vi above[2], below[2];
+    gn_gather2_at(panorama->texels, quad->above, above);
+    gn_gather2_at(panorama->texels, quad->below, below);
+    const gn_vf right = quad->right, left = 1.0f - right, lower = quad->lower, upper = 1.0f - lower;
     gn_v3 sum = gn_texel_accumulate(gn_v3_grey(gn_splat(-0.0f)), above[0], upper * left);
     sum = gn_texel_accumulate(sum, above[1], upper * right);
     sum = gn_texel_accumulate(sum, below[0], lower * left);
@@ -71,4 +85,13 @@ GN_INLINE gn_v3 gn_panorama_read(const gn_panorama *panorama, gn_level_lanes lev
     const float step = panorama->step, per_channel = 1.0f / (1 << GN_MANTISSA_BITS);
     return (gn_v3){sum.x * step * factor, sum.y * (step * per_channel) * factor,
                    sum.z * (step * per_channel * per_channel) * factor};
+}
+
+/* Bilinear, and multiplied by `factor`. */
+GN_INLINE gn_v3 gn_panorama_read(const gn_panorama *panorama, gn_level_lanes level,
+                                 gn_panorama_point at, gn_vf factor)
+{
+    gn_panorama_quad quad;
+    gn_panorama_find_quad(&quad, level, at);
+    return gn_panorama_mix(panorama, &quad, factor);
 }
