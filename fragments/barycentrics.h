@@ -60,10 +60,9 @@ GN_INLINE void gn_patch_prefetch_triangles(const gn_patch *patch)
 {
     enum { FRAGMENT_STEP = 3 }; /* neighbours mostly share cache lines */
     const gn_geometry *geometry = &patch->instance->mesh->geometry;
-    const int32_t *ids =
-        patch->id ? (const int32_t *)&patch->id
-                  : patch->words +
-                        (ptrdiff_t)(patch->indexed ? GN_WORD_COUNT : GN_WORD_ID) * patch->padded;
+    const int32_t *ids = patch->id
+                             ? (const int32_t *)&patch->id
+                             : gn_patch_words(patch, patch->indexed ? GN_WORD_COUNT : GN_WORD_ID);
     const int count = patch->id ? 1 : patch->indexed ? GN_LANES : patch->padded;
     for (int i = 0; geometry->corners && i < count; i += patch->indexed ? 1 : FRAGMENT_STEP) {
         __builtin_prefetch(geometry->corners + (ids[i] - patch->instance->first_id));

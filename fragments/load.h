@@ -9,17 +9,23 @@
  * steps: the processor then overlaps the vectors' divisions and cache misses. */
 enum { GN_PATCH_VECTORS = GN_PATCH_FRAGMENTS / GN_LANES };
 
+/* One of the patch's arrays. For GN_WORD_COUNT, the ids that an indexed patch lists after them. */
+GN_INLINE const int32_t *gn_patch_words(const gn_patch *patch, gn_word word)
+{
+    return patch->words + (ptrdiff_t)word * patch->padded;
+}
+
 GN_INLINE gn_vi gn_patch_word(const gn_patch *patch, gn_word word, int i)
 {
     GN_ASSERT(patch->words && i < patch->padded);
-    return gn_loadi(patch->words + (ptrdiff_t)word * patch->padded + i);
+    return gn_loadi(gn_patch_words(patch, word) + i);
 }
 
 /* The words have left the cache by the time that a later pass needs them. */
 GN_INLINE void gn_patch_prefetch(const gn_patch *patch, gn_word word)
 {
     for (int i = 0; patch->words && i < patch->padded; i += 16)
-        __builtin_prefetch(patch->words + (ptrdiff_t)word * patch->padded + i);
+        __builtin_prefetch(gn_patch_words(patch, word) + i);
 }
 
 /* The same for all that tells which triangles the fragments lie on. */
@@ -28,7 +34,7 @@ GN_INLINE void gn_patch_prefetch_ids(const gn_patch *patch)
     if (!patch->id)
         gn_patch_prefetch(patch, GN_WORD_ID);
     if (patch->indexed)
-        __builtin_prefetch(patch->words + (ptrdiff_t)GN_WORD_COUNT * patch->padded);
+        __builtin_prefetch(gn_patch_words(patch, GN_WORD_COUNT));
 }
 
 /* GN_WORD_POSITION for the centres of a block's pixels, which are numbered row after row. */

@@ -15,8 +15,8 @@ typedef struct gn_placed_draw {
     int culled_sign;     /* triangles whose area on the screen has this sign are culled; or 0 */
     float cone_side;     /* as gn_view_culled_side, or 0 if normal cones are not tested */
     float viewpoint[3];  /* in object space; for an orthographic view, its direction */
-    float square[4]
-                [3]; /* for a point cloud: from a point to its square's corners, in object space */
+    /* For a point cloud: from a point to its square's corners, in object space. */
+    float square[4][3];
 } gn_placed_draw;
 
 /* The children of one node, projected into a tile. */

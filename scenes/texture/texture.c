@@ -1,6 +1,7 @@
 #include "scenes/texture/texture.h"
 
 #include "base/error.h"
+#include "base/lanes.h"
 #include "base/memory.h"
 #include "base/scalar.h"
 
@@ -12,8 +13,6 @@ enum { LINEAR_ONE = (1 << 14) - 1 };
 
 /* In texels. Reads of a texture whose rows fit a small page are no quicker from huge ones. */
 enum { WIDEST_ON_SMALL_PAGES = 1024 };
-
-enum { TEXELS_PER_CACHE_LINE = 16 };
 
 typedef struct filter {
     uint16_t decode[256];
@@ -137,8 +136,8 @@ static void halve(const filter *f, level source, level target, bool opaque)
         const uint32_t *top = row_of(source, 2 * y);
         const uint32_t *bottom = row_of(source, 2 * y + 1);
         /* The next two rows begin new pages, which the processor does not fetch ahead by itself. */
-        for (size_t x = 0; 2 * y + 3 < source.height && x < 4 * width; x += TEXELS_PER_CACHE_LINE)
-            __builtin_prefetch(row_of(source, 2 * y + 2) + x);
+        if (2 * y + 3 < source.height)
+            gn_prefetch(row_of(source, 2 * y + 2), 2 * sizeof *top * (size_t)source.width);
         if (even && f->linear && !f->opacity)
             halve_linear_row(out, top, bottom, width);
         else if (even && opaque)
